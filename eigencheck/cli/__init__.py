@@ -1,0 +1,27 @@
+"""The `eigencheck` command: argument parsing and printing only.
+
+Each command imports its work inside its function, so that `--help` and `predict` start quickly.
+"""
+
+import sys
+
+import typer
+
+from ..errors import InputError
+
+BAD_INPUT = 2
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def _describe() -> None:
+    """Check 'More is Better in Modern Machine Learning', and use its risk estimates."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="eigencheck")
+    except (InputError, OSError) as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,54 @@
+"""Plots as plain data. Checks and commands describe them, `report.json` stores them, `report` draws them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`label` is plain Unicode text. On a `log10` axis the values are already decimal logarithms."""
+
+    label: str
+    scale: Literal["linear", "log", "log10"] = "linear"
+
+
+@dataclass(frozen=True)
+class Series:
+    """One curve. Series with the same label share a colour, a marker and a legend entry.
+
+    `error` is the half-width of an error bar on points, or of a band round a line.
+    A value that is not finite is left out of the drawing.
+    """
+
+    label: str
+    x: Sequence[float]
+    y: Sequence[float]
+    style: Literal["line", "dashed", "points", "joined"] = "line"
+    error: Sequence[float] | None = None
+
+
+@dataclass(frozen=True)
+class Curves:
+    title: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    type: Literal["curves"] = field(default="curves", init=False)
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """`values[row][column]` lies at `(columns[column], rows[row])`."""
+
+    title: str
+    x: Axis
+    y: Axis
+    colour: Axis
+    columns: Sequence[float]
+    rows: Sequence[float]
+    values: Sequence[Sequence[float]]
+    type: Literal["heatmap"] = field(default="heatmap", init=False)
+
+
+Plot = Curves | HeatMap

@@ -1,0 +1,66 @@
+"""What a witness hands back about one statement."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from ..plots import Plot
+
+
+class Kind(StrEnum):
+    """The witnesses, from the finest to the coarsest."""
+
+    SYMBOLIC = "symbolic"
+    NUMERIC = "numeric"
+    SIMULATION = "simulation"
+
+
+class Outcome(StrEnum):
+    SUPPORTS = "supports"
+    REFUTES = "refutes"
+    UNDECIDED = "undecided"
+    CRASHED = "crashed"
+    TIMED_OUT = "timed-out"
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a derivation: a sentence and, optionally, a formula in LaTeX."""
+
+    text: str
+    latex: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Where a statement fails. Numbers are text, since they may lie outside float64's range.
+
+    `enclosures` maps a quantity to an interval, from interval arithmetic, that surely holds it.
+    `sequence` shows the gap along a path, where no single point can refute the statement.
+    """
+
+    summary: str
+    point: Mapping[str, str]
+    enclosures: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    sequence: Table | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`trusted` lists the steps taken on trust. `resolution` is the least relative error that would show."""
+
+    kind: Kind
+    outcome: Outcome
+    summary: str
+    steps: Sequence[Step] = ()
+    trusted: Sequence[str] = ()
+    tables: Sequence[Table] = ()
+    plots: Sequence[Plot] = ()
+    counterexample: Counterexample | None = None
+    resolution: float | None = None
