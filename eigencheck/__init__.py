@@ -5,10 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .errors import InputError as InputError
+    from .theory.risk import predict as predict
+    from .theory.task import PowerLawTail as PowerLawTail
+    from .theory.task import Task as Task
 
 # Each name loads on first use, so that importing the package loads neither JAX nor SymPy.
 _MODULE_OF = {
     "InputError": ".errors",
+    "PowerLawTail": ".theory.task",
+    "Task": ".theory.task",
+    "predict": ".theory.risk",
 }
 
 __all__ = sorted(_MODULE_OF)
