@@ -8,6 +8,7 @@ import sys
 import typer
 
 from ..errors import InputError
+from . import predict
 
 BAD_INPUT = 2
 
@@ -17,6 +18,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @app.callback()
 def _describe() -> None:
     """Check 'More is Better in Modern Machine Learning', and use its risk estimates."""
+
+
+app.command()(predict.predict)
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ class Prediction:
     n: Floats
     k: Floats
     ridge: Floats
+    noise: Floats
     test: Floats
     train: Floats
     kappa: Floats
@@ -26,9 +27,15 @@ class Prediction:
     bias_df: Floats
     variance_df: Floats
 
+    def to_dict(self):
+        return dict(vars(self))
 
-def predict(task: Task, n: ArrayLike, k: ArrayLike = math.inf, ridge: ArrayLike = 0.0) -> Prediction:
+
+def predict(
+    task: Task, n: ArrayLike, k: ArrayLike = math.inf, ridge: ArrayLike = 0.0, *, noise=None
+) -> Prediction:
     n, k, ridge = broadcast(n=floats("n", n), k=floats("k", k), ridge=floats("ridge", ridge))
+    noise = np.broadcast_to(task.noise if noise is None else noise, n.shape)
     lam, v2, count = task.eigenvalues, task.target_power, task.multiplicities
     if tail := task.tail:
         i = np.arange(tail.start, min(tail.start + 300, tail.stop + 1))
@@ -54,14 +61,15 @@ def predict(task: Task, n: ArrayLike, k: ArrayLike = math.inf, ridge: ArrayLike 
     with np.errstate(all="ignore"):
         a = np.where(n <= k, np.where(n == k, np.sqrt(ridge * k / gamma), ridge / gamma / (1 - z / k)), n - z)
         b = np.where(n < k, 1 - z / k, np.where(n == k, a / k, ridge / gamma / a))
-        bias = ((u * u) @ v2 * b + u @ v2 * d / k) / (b + d / k) + task.noise
+        bias = ((u * u) @ v2 * b + u @ v2 * d / k) / (b + d / k) + noise
         e0 = n * (b + d / k) / (a * b + d * (a / k + b))
-        test, bias_df = e0 * bias, (u * u) @ v2 + task.noise
+        test, bias_df = e0 * bias, (u * u) @ v2 + noise
         train = np.where(a == 0, 0, (a / n) ** 2 * test)
     fields = (
         n,
         k,
         ridge,
+        noise,
         test,
         train,
         gamma * b,
@@ -74,3 +82,7 @@ def predict(task: Task, n: ArrayLike, k: ArrayLike = math.inf, ridge: ArrayLike 
         test - bias_df,
     )
     return Prediction(*(field[()] for field in fields))
+
+
+def noise_from_relative(task, n, relative_noise):
+    return relative_noise * predict(task, n, noise=0.0).test
