@@ -1,0 +1,1 @@
+"""What claims are written in: symbols, operators, settings and kinds of statement."""

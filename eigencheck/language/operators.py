@@ -1,0 +1,109 @@
+"""Operators that SymPy lacks. Each witness gives them their value in its own way."""
+
+from typing import Any
+
+from sympy import Expr, Symbol, Tuple, sympify
+
+from .symbols import MODE_SYMBOLS, r
+
+
+class Operator(Expr):
+    """An inert node: SymPy does arithmetic round it and never looks inside."""
+
+    is_commutative = True
+    is_number = False
+    is_real = True
+
+    def __new__(cls, *args: Any) -> "Operator":
+        node: Operator = Expr.__new__(cls, *(sympify(arg, strict=True) for arg in args))
+        return node
+
+    @property
+    def operand(self) -> Expr:
+        return self.args[0]
+
+
+class _OverModes(Operator):
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set(self.operand.free_symbols - MODE_SYMBOLS)
+
+    def _eval_derivative(self, symbol: Symbol) -> Expr:
+        return self.func(self.operand.diff(symbol), *self.args[1:])
+
+    def _bracketed(self, printer: Any) -> str:
+        text = printer._print(self.operand)
+        return rf"\left({text}\right)" if self.operand.is_Add else str(text)
+
+
+class ModeSum(_OverModes):
+    """Σᵢ of a function of `lam` and `v2`, over all modes."""
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = rf"\sum_i {self._bracketed(printer)}"
+        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+
+
+
+class ModeIntegral(_OverModes):
+    """`ModeIntegral(f, start)` is ∫ f di from `start` to ∞, on an exact power law."""
+
+    def _latex(self, printer: Any) -> str:
+        return rf"\int_{{{printer._print(self.args[1])}}}^{{\infty}} {self._bracketed(printer)} \, di"
+
+
+class Slope(Operator):
+    """`Slope(f, x, held)` is ∂f/∂x, with κ and γ following their equations.
+
+    `held` are the variables that stay fixed; by default they are the setting's other free ones.
+    """
+
+    def __new__(cls, operand: Expr, variable: Symbol, held: tuple[Symbol, ...] = ()) -> "Slope":
+        node: Slope = Expr.__new__(cls, sympify(operand, strict=True), variable, Tuple(*held))
+        return node
+
+    @property
+    def variable(self) -> Symbol:
+        return self.args[1]
+
+    @property
+    def held(self) -> tuple[Symbol, ...]:
+        return tuple(self.args[2])
+
+    def _latex(self, printer: Any) -> str:
+        operand, power = self.operand, ""
+        if isinstance(operand, Slope) and operand.args[1:] == self.args[1:]:
+            operand, power = operand.operand, "^2"
+        text, by = printer._print(operand), printer._print(self.variable)
+        if operand.is_Symbol:
+            text = rf"\frac{{\partial{power} {text}}}{{\partial {by}{power}}}"
+        else:
+            text = rf"\frac{{\partial{power}}}{{\partial {by}{power}}}\left[{text}\right]"
+        if not self.held:
+            return str(text)
+        return rf"\left.{text}\right|_{{{', '.join(map(printer._print, self.held))}}}"
+
+
+class RootOrZero(Operator):
+    """The one root in r ∈ [0, 1) of its operand, or 0 if it has none. Undefined if it has several."""
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set(self.operand.free_symbols - {r})
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return "r_*" if exp is None else f"r_*^{{{exp}}}"
+
+
+class FeatureMean(Operator):
+    """The mean over the random features. Of a function of `realised_lam`, it is entry (i, i) of E f(Λ̃)."""
+
+    def _latex(self, printer: Any) -> str:
+        return rf"\mathbb{{E}}_{{\mathbf{{Z}}}}\left[{printer._print(self.operand)}\right]"
+
+
+class Scalar(Operator):
+    """The entry of a 1 × 1 matrix expression."""
+
+    def _latex(self, printer: Any) -> str:
+        return str(printer._print(self.operand))

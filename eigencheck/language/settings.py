@@ -1,0 +1,261 @@
+"""Settings: what a statement's symbols range over, and which limit it is about.
+
+A setting is data. Each witness turns it into its own points or algebra.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from sympy import Expr, S, Symbol, oo, sstr
+
+from . import symbols as s
+from .symbols import entry, latex
+
+Definitions = tuple[tuple[Symbol, Expr], ...]
+
+
+def define(meanings: Mapping[Symbol, Expr]) -> Definitions:
+    return tuple((symbol, S(meaning)) for symbol, meaning in meanings.items())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    definitions: Definitions = ()
+
+    @property
+    def variables(self) -> tuple[Symbol, ...]:
+        """The symbols that have a value here without a definition."""
+        raise NotImplementedError
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    @property
+    def limit_latex(self) -> str:
+        """The limit that asymptotic statements take here; empty if there is none."""
+        return ""
+
+    def unfold(self, expr: Expr) -> Expr:
+        """`expr` with every defined symbol written out."""
+        return _unfold(S(expr), self.definitions)
+
+
+@lru_cache(maxsize=4096)
+def _unfold(expr: Expr, definitions: Definitions) -> Expr:
+    unfolded = expr.xreplace(dict(definitions))
+    return expr if unfolded == expr else _unfold(unfolded, definitions)
+
+
+@dataclass(frozen=True)
+class Range:
+    """low < symbol < high, or low ≤ symbol < high if `closed`. The ends may use earlier symbols."""
+
+    symbol: Symbol
+    low: Expr = S.Zero
+    high: Expr = oo
+    closed: bool = False
+
+    def __str__(self) -> str:
+        low = "" if self.low == -oo else f"{sstr(self.low)} {'≤' if self.closed else '<'} "
+        high = "" if self.high == oo else f" < {sstr(self.high)}"
+        return f"{low}{entry(self.symbol).typed}{high}"
+
+    def place(self, t: Expr) -> Expr:
+        """The point that t stands for, as t > 0 sweeps the range."""
+        if self.low == -oo:
+            return t - 1 / t if self.high == oo else self.high - 1 / t
+        return self.low + t if self.high == oo else (self.low + self.high * t) / (1 + t)
+
+
+@dataclass(frozen=True)
+class Region(Setting):
+    """Explicit formulas in free real variables. `limit` is (x, a): x → a, or ∞, from inside x's range."""
+
+    ranges: tuple[Range, ...]
+    limit: tuple[Symbol, Expr] | None = None
+
+    @property
+    def variables(self) -> tuple[Symbol, ...]:
+        return tuple(span.symbol for span in self.ranges)
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return tuple(map(str, self.ranges))
+
+    @property
+    def limit_latex(self) -> str:
+        return "" if self.limit is None else rf"{latex(self.limit[0])} \to {latex(S(self.limit[1]))}"
+
+    def approach(self, size: Expr) -> Expr:
+        """The limit's variable, as `size` grows without bound."""
+        assert self.limit is not None
+        variable, target = self.limit
+        if target == oo:
+            return next(span.low for span in self.ranges if span.symbol == variable) + size
+        from_below = any(span.symbol == variable and span.high == target for span in self.ranges)
+        return target - 1 / size if from_below else target + 1 / size
+
+
+SpectraLimit = Literal["many-features", "many-samples", "few-samples", "small-ridge", "large-ridge"]
+_SPECTRA_LIMITS = {
+    "many-features": r"k \to \infty",
+    "many-samples": r"n \to \infty",
+    "few-samples": r"p/n \to \infty",
+    "small-ridge": r"\delta \to 0^+",
+    "large-ridge": r"\delta \to \infty",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spectra(Setting):
+    """Any spectrum with a finite trace, and the κ and γ that equation 2 gives it.
+
+    `kernel` sets k = ∞. `side` orders n and k: `wide` is n < k. `teacher` sets v² = λ and σ² = 0.
+    Where γ could vanish, the rank is taken to exceed min(n, k) unless `any_rank` is set.
+    """
+
+    kernel: bool = False
+    ridgeless: bool = False
+    side: Literal["wide", "narrow"] | None = None
+    limit: SpectraLimit | None = None
+    teacher: bool = False
+    learnable: bool = False
+    any_rank: bool = False
+
+    @property
+    def variables(self) -> tuple[Symbol, ...]:
+        shared = (s.n, s.delta, s.noise, s.kappa, s.gamma, s.lam, s.v2)
+        return shared if self.kernel else (s.k, *shared)
+
+    @property
+    def needs_rank(self) -> bool:
+        return not self.any_rank and (self.ridgeless or self.limit in ("small-ridge", "many-samples"))
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        stated = {
+            "any eigenvalues λ ≥ 0, not all zero, and any target, both of finite sum": True,
+            "k = ∞": self.kernel,
+            "δ = 0, as a limit from above": self.ridgeless,
+            "δ > 0": not self.ridgeless,
+            "n < k": self.side == "wide",
+            "n > k": self.side == "narrow",
+            "v² = λ and σ² = 0": self.teacher,
+            "Σ λ v² > 0": self.learnable,
+            "more than min(n, k) eigenvalues are positive": self.needs_rank,
+        }
+        return tuple(text for text, applies in stated.items() if applies)
+
+    @property
+    def limit_latex(self) -> str:
+        return _SPECTRA_LIMITS[self.limit] if self.limit else ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MoreOfBoth(Setting):
+    """One task at its best ridge, with (n, k) and with a larger (n′, k′)."""
+
+    any_rank: bool = False
+    learnable: bool = False
+
+    @property
+    def variables(self) -> tuple[Symbol, ...]:
+        return (s.best_test, s.best_test_with_more, s.n, s.k, s.noise)
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        spectra = Spectra(ridgeless=True, any_rank=self.any_rank, learnable=self.learnable)
+        about_the_task = (text for text in spectra.assumptions if not text.startswith("δ"))
+        return (*about_the_task, "n′ ≥ n ≥ 1 and k′ ≥ k ≥ 1, not both equal")
+
+
+RidgeRule = Literal["any", "zero", "fixed-ratio", "best", "constant", "sublinear"]
+NoiseRule = Literal["relative", "zero", "constant", "dominant"]
+_RIDGE_RULES = {
+    "any": "any ridge δ ≥ 0, which may vary with n",
+    "zero": "δ = 0",
+    "fixed-ratio": "the fitting ratio lies in [0, 1 − c] for a fixed c > 0",
+    "best": "δ minimises the test error",
+    "constant": "δ > 0 is fixed",
+    "sublinear": "δ = o(n)",
+}
+_NOISE_RULES = {
+    "relative": "the relative noise is fixed",
+    "zero": "σ² = 0",
+    "constant": "σ² > 0 is fixed",
+    "dominant": "the relative noise grows without bound",
+}
+EXPONENT_RANGES = (Range(s.alpha, S.One), Range(s.beta, S.One, 2 * s.alpha + 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class PowerLaw(Setting):
+    """Kernel regression on Definition 2's tasks, as n → ∞. `pure` leaves no mode off the power law."""
+
+    ridge: RidgeRule = "any"
+    noise: NoiseRule = "relative"
+    pure: bool = False
+
+    @property
+    def variables(self) -> tuple[Symbol, ...]:
+        state = (s.alpha, s.beta, s.n, s.kappa, s.delta, s.r, s.relative_noise, s.lam, s.v2)
+        return (*state, s.base_test, s.best_test, s.best_r, s.critical_noise)
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        modes = "for every i" if self.pure else "from some i on"
+        return (
+            f"λᵢ = i^−α and vᵢ² = i^−β {modes}",
+            "α > 1 and 1 < β < 2α + 1",
+            _RIDGE_RULES[self.ridge],
+            _NOISE_RULES[self.noise],
+        )
+
+    @property
+    def limit_latex(self) -> str:
+        return r"n \to \infty"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sphere(Setting):
+    """Level ℓ holds about d^ℓ equal eigenvalues, of fixed sum, as d → ∞.
+
+    `proportional` has n and k of order d, so c = 1. The others have n = d^a and k = d^b with
+    c = ⌊min(a, b)⌋: `wide` is a < b and `narrow` is a > b.
+    """
+
+    regime: Literal["proportional", "wide", "narrow"]
+
+    @property
+    def variables(self) -> tuple[Symbol, ...]:
+        level_one = (s.mu1, s.p1) if self.regime == "proportional" else ()
+        return (*Spectra().variables, s.d, s.high_mu, s.high_p, *level_one)
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        sizes = {
+            "proportional": "n/d and k/d are fixed, and c = 1",
+            "wide": "n = d^a and k = d^b with a < b, neither an integer, and c = ⌊a⌋",
+            "narrow": "n = d^a and k = d^b with a > b, neither an integer, and c = ⌊b⌋",
+        }
+        return ("level ℓ has Θ(d^ℓ) equal eigenvalues of fixed sum", sizes[self.regime], "δ > 0 is fixed")
+
+    @property
+    def limit_latex(self) -> str:
+        return r"d \to \infty"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matrices(Setting):
+    """Finitely many modes, features and samples, with arbitrary real entries. See `matrices.py`."""
+
+    @property
+    def variables(self) -> tuple[Symbol, ...]:
+        return (s.n, s.k, s.delta)
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return ("any eigenvalues λ > 0 and any values of the eigenfunctions", "δ > 0")

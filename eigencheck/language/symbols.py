@@ -1,0 +1,113 @@
+"""The symbols of the two sources, with how each is typed, typeset and explained."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Expr, Symbol
+from sympy import latex as sympy_latex
+
+
+@dataclass(frozen=True)
+class Entry:
+    typed: str
+    latex: str
+    meaning: str
+
+
+_GLOSSARY: dict[Symbol, Entry] = {}
+
+
+def declare(name: str, latex: str, meaning: str, typed: str | None = None, **assumptions: Any) -> Symbol:
+    """A new symbol, real unless more is assumed. Formulas call it `typed`, by default its name."""
+    symbol = Symbol(name, **(assumptions or {"real": True}))
+    _GLOSSARY[symbol] = Entry(typed or name, latex, meaning)
+    return symbol
+
+
+def entry(symbol: Symbol) -> Entry:
+    return _GLOSSARY.get(symbol) or Entry(symbol.name, sympy_latex(symbol), "")
+
+
+def latex(expr: Expr) -> str:
+    names = {symbol: described.latex for symbol, described in _GLOSSARY.items()}
+    return str(sympy_latex(expr, symbol_names=names, order="old", long_frac_ratio=None))
+
+
+# One mode of a spectrum.
+lam = declare("lam", r"\lambda_i", "eigenvalue of mode i", positive=True)
+v2 = declare("v2", "v_i^2", "target power in mode i", nonnegative=True)
+realised_lam = declare("realised_lam", r"\tilde\lambda_i", "eigenvalue of the random Λ̃", "lam", positive=True)
+realised_v2 = declare("realised_v2", r"\tilde v_i^2", "target power in a mode of Λ̃", "v2", nonnegative=True)
+
+# A regression.
+n = declare("n", "n", "number of samples", positive=True)
+k = declare("k", "k", "number of features", positive=True)
+delta = declare("delta", r"\delta", "ridge", nonnegative=True)
+noise = declare("noise", r"{\sigma^2}", "variance of the label noise", nonnegative=True)
+kappa = declare("kappa", r"\kappa", "implicit regularisation, from equation 2", positive=True)
+gamma = declare("gamma", r"\gamma", "learning threshold, from equation 2", positive=True)
+z = declare("z", "z", "Σ λ/(λ + γ)", positive=True)
+q = declare("q", "q", "Σ (λ/(λ + γ))²", positive=True)
+
+# The estimates.
+test = declare("test", r"\mathcal{E}_{\mathrm{te}}", "estimate of the test error")
+train = declare("train", r"\mathcal{E}_{\mathrm{tr}}", "estimate of the train error")
+overfitting = declare("overfitting", r"\mathcal{E}_0", "overfitting coefficient, equation 67")
+bias = declare("bias", r"\mathcal{B}", "bias of kernel regression, noise included, equation 68")
+data_bias = declare("data_bias", r"\mathcal{B}_{\mathrm{d}}", "bias over data sets, equation 38")
+full_bias = declare("full_bias", r"\mathcal{B}_{\mathrm{df}}", "bias over data and features, equation 42")
+fitting_ratio = declare("fitting_ratio", r"\mathcal{R}", "train error over test error")
+r = declare("r", "r", "square root of the fitting ratio", nonnegative=True)
+
+# Power laws.
+alpha = declare("alpha", r"\alpha", "eigenvalues fall as i^−α", positive=True)
+beta = declare("beta", r"\beta", "target powers fall as i^−β", positive=True)
+relative_noise = declare(
+    "relative_noise", r"{\sigma_{\mathrm{rel}}^2}", "noise over the noiseless ridgeless risk", nonnegative=True
+)
+base_test = declare(
+    "base_test", r"\mathcal{E}_{\mathrm{te}}|_{\sigma^2=\delta=0}", "test error at zero noise and zero ridge"
+)
+
+# The best ridge.
+best_test = declare("best_test", r"\mathcal{E}_{\mathrm{te}}^{*}", "least test error over all ridges")
+best_r = declare("best_r", r"\sqrt{\mathcal{R}^{*}}", "square root of the fitting ratio at the best ridge")
+critical_noise = declare(
+    "critical_noise", r"\sigma_{\mathrm{crit}}^2", "relative noise at which the best ridge leaves zero"
+)
+best_test_with_more = declare(
+    "best_test_with_more",
+    r"\mathcal{E}_{\mathrm{te}}^{*}(n', k')",
+    "least test error with n′ samples and k′ features",
+)
+
+# Features on a sphere. Level ℓ has about d^ℓ equal eigenvalues.
+d = declare("d", "d", "dimension of the sphere", positive=True)
+mu1 = declare("mu1", r"\mu_1", "kernel power of level 1", positive=True)
+p1 = declare("p1", "p_1", "target power of level 1", positive=True)
+high_mu = declare("high_mu", r"\mu_{>c}", "kernel power above level c, the last one learned", positive=True)
+high_p = declare("high_p", r"p_{>c}", "target power above level c", positive=True)
+
+# What real regressions give.
+mse_test = declare("mse_test", r"\mathrm{MSE}_{\mathrm{te}}", "mean test error of real regressions")
+mse_train = declare("mse_train", r"\mathrm{MSE}_{\mathrm{tr}}", "mean train error of real regressions")
+measured_data_bias = declare("measured_data_bias", r"\mathrm{BIAS}_{\mathrm{d}}", "equation 34, measured")
+measured_data_variance = declare("measured_data_variance", r"\mathrm{VAR}_{\mathrm{d}}", "equation 35, measured")
+measured_full_bias = declare("measured_full_bias", r"\mathrm{BIAS}_{\mathrm{df}}", "equation 36, measured")
+measured_full_variance = declare("measured_full_variance", r"\mathrm{VAR}_{\mathrm{df}}", "equation 37, measured")
+mean_coefficient = declare(
+    "mean_coefficient", r"\mathbb{E}[\hat v_i]/v_i", "share of mode i that the mean predictor learns"
+)
+inverse_trace = declare(
+    "inverse_trace", r"\operatorname{Tr}[\mathbf{K}^{-1}]^{-1}", "1/trace of the inverse kernel matrix"
+)
+
+# The post. Its γ and β are not the paper's.
+p = declare("p", "p", "number of parameters", positive=True)
+aspect = declare("aspect", r"\gamma", "the post's γ = p/n", "gamma", positive=True)
+c0 = declare("c0", "c_0", "the post's implicit constant", positive=True)
+beta2 = declare("beta2", r"\beta_i^2", "squared true coefficient of mode i", nonnegative=True)
+measured_post_bias = declare("measured_post_bias", "B_X", "bias of minimum-norm least squares, measured")
+measured_post_variance = declare("measured_post_variance", "V_X", "its variance, measured")
+
+MODE_SYMBOLS = frozenset({lam, v2, realised_lam, realised_v2, beta2})
