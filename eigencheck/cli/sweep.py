@@ -9,7 +9,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..theory.arguments import Floats
-from ..theory.risk import Prediction, noise_from_relative, predict
+from ..theory.prediction import Prediction
+from ..theory.risk import noise_from_relative, predict
 from ..theory.task import Task
 
 MAX_POINTS = 10**7

@@ -7,6 +7,11 @@ from ..errors import InputError
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+# Past these, sums over the spectrum could overflow.
+LARGEST_SIZE = 1e40
+LARGEST_WEIGHT = 1e250
 
 
 class EntryError(InputError):
@@ -32,7 +37,7 @@ def floats(name: str, values: ArrayLike) -> Floats:
 
 def require(name: str, values: Floats | float, valid: Mask | np.bool_ | bool, rule: str) -> None:
     """Refuse the first of `values` that is not `valid`. Write `valid` so that NaN fails it."""
-    if not np.all(valid):
+    if not np.asarray(valid).all():
         index = tuple(map(int, np.unravel_index(np.argmin(valid), np.shape(valid))))
         value = np.broadcast_to(values, np.shape(valid))[index]
         raise EntryError(name, index, f"is {value:.12g}, but must be {rule}")
@@ -48,12 +53,31 @@ def number(name: str, value: ArrayLike) -> float:
 def nonnegative(name: str, values: ArrayLike) -> Floats:
     array = floats(name, values)
     require(name, array, (array >= 0) & (array < np.inf), "finite and at least 0")
+    require(name, array, array <= LARGEST_WEIGHT, f"at most {LARGEST_WEIGHT:g}")
     return array
 
 
 def positive(name: str, values: ArrayLike) -> Floats:
     array = floats(name, values)
     require(name, array, (array > 0) & (array < np.inf), "finite and above 0")
+    return array
+
+
+def samples(n: ArrayLike) -> Floats:
+    array = positive("n", n)
+    require("n", array, (array >= 1 / LARGEST_SIZE) & (array <= LARGEST_SIZE), "between 1e-40 and 1e40")
+    return array
+
+
+def features(k: ArrayLike) -> Floats:
+    array = floats("k", k)
+    require("k", array, array >= 1 / LARGEST_SIZE, "above 0 (at least 1e-40), or inf for kernel regression")
+    return array
+
+
+def ridges(ridge: ArrayLike) -> Floats:
+    array = floats("ridge", ridge)
+    require("ridge", array, array >= 0, "at least 0")
     return array
 
 

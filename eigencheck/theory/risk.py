@@ -1,88 +1,152 @@
-"""Equations 2 to 4: the risk of random-feature and kernel ridge regression."""
+"""Equations 3 and 4 and the splits of Appendix E.5, rearranged so that no term is subtracted.
+
+With a = n − z, b = k − z, d = Σ L U, θ = d/(b + d) and φ = 1 − θ:
+
+    bias_df = Σ v² U² + σ²        bias_d = bias_df + θ Σ v² L U
+    test = n bias_d/(a + φ d)     variance_d = (q + θ d) bias_d/(a + φ d)     train = (a/n)² test
+"""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arguments import Floats, broadcast, floats
+from .arguments import Floats, Indices, broadcast, features, nonnegative, require, ridges, samples
+from .prediction import Prediction
+from .solver import Solution, solve, table_for
+from .sums import Sums
 from .task import Task
 
+# Points are solved in blocks whose polynomials stay in cache.
+BLOCK = 2048
 
-@dataclass(frozen=True)
-class Prediction:
-    n: Floats
-    k: Floats
-    ridge: Floats
-    noise: Floats
-    test: Floats
-    train: Floats
-    kappa: Floats
-    gamma: Floats
-    fitting_ratio: Floats
-    overfitting_coefficient: Floats
+
+class Terms(NamedTuple):
+    """The pieces of the module's formulas."""
+
+    a: Floats
+    b: Floats
+    theta: Floats
+    phi: Floats
     bias_d: Floats
-    variance_d: Floats
-    bias_df: Floats
-    variance_df: Floats
+    denominator: Floats
 
-    def to_dict(self):
-        return dict(vars(self))
+    @classmethod
+    def at(cls, n: Floats, k: Floats, noise: Floats, slack: Floats, sums: Sums) -> "Terms":
+        a, b = slack + np.maximum(n - k, 0), slack + np.maximum(k - n, 0)
+        # b and d vanish together only as γ → 0, where both products with θ and φ vanish too.
+        odds = _over(sums.d, b)
+        theta, phi = 1 / (1 + 1 / odds), 1 / (1 + odds)
+        return cls(a, b, theta, phi, sums.missed + noise + theta * sums.shared, a + phi * sums.d)
 
 
 def predict(
-    task: Task, n: ArrayLike, k: ArrayLike = math.inf, ridge: ArrayLike = 0.0, *, noise=None
+    task: Task,
+    n: ArrayLike,
+    k: ArrayLike = math.inf,
+    ridge: ArrayLike = 0.0,
+    *,
+    noise: ArrayLike | None = None,
 ) -> Prediction:
-    n, k, ridge = broadcast(n=floats("n", n), k=floats("k", k), ridge=floats("ridge", ridge))
-    noise = np.broadcast_to(task.noise if noise is None else noise, n.shape)
-    lam, v2, count = task.eigenvalues, task.target_power, task.multiplicities
-    if tail := task.tail:
-        i = np.arange(tail.start, min(tail.start + 300, tail.stop + 1))
-        x, w = np.polynomial.legendre.leggauss(12)
-        edges = np.linspace(np.log(i[-1] + 0.5), np.log(min(tail.stop + 0.5, 1e60)), 200)
-        half = (edges[1] - edges[0]) / 2
-        far = np.exp(edges[:-1, None] + half * (x + 1))
-        weight = np.r_[np.ones(i.size), (far * w * half).ravel()]
-        i = np.r_[i, far.ravel()]
-        lam = np.r_[lam, tail.eigenvalue_scale * i**-tail.alpha]
-        v2 = np.r_[v2, tail.power_scale * weight * i**-tail.beta]
-        count = np.r_[count, weight]
-    low, high = np.full(n.shape, -200.0), np.full(n.shape, 200.0)
-    for _ in range(60):
-        t = (low + high) / 2
-        z = (lam / (lam + np.exp(t)[..., None])) @ count
-        above = (z < np.minimum(n, k)) & (np.exp(t) * (n - z) * (1 - z / k) > ridge)
-        low, high = np.where(above, low, t), np.where(above, t, high)
-    gamma = np.exp(high)
-    u = gamma[..., None] / (lam + gamma[..., None])
-    learn = lam / (lam + gamma[..., None])
-    z, d = learn @ count, (learn * u) @ count
+    """Estimate the errors of ridge regression with n samples and k random features (equations 2 to 4).
+
+    `k=inf` is kernel regression. `ridge` is δ in K + δI, and 0 means its limit from above. `noise` replaces
+    the task's σ². All four broadcast.
+
+    >>> task = Task.powerlaw(alpha=1.5, beta=1.5, modes=10_000, noise=0.5)
+    >>> predict(task, n=256, k=[64, 256, 1024]).test.round(3)
+    array([1.246,   inf, 1.225])
+    """
+    grid = broadcast(n=samples(n), k=features(k), ridge=ridges(ridge), noise=noises(task, noise))
+    flat = [values.ravel() for values in grid]
     with np.errstate(all="ignore"):
-        a = np.where(n <= k, np.where(n == k, np.sqrt(ridge * k / gamma), ridge / gamma / (1 - z / k)), n - z)
-        b = np.where(n < k, 1 - z / k, np.where(n == k, a / k, ridge / gamma / a))
-        bias = ((u * u) @ v2 * b + u @ v2 * d / k) / (b + d / k) + noise
-        e0 = n * (b + d / k) / (a * b + d * (a / k + b))
-        test, bias_df = e0 * bias, (u * u) @ v2 + noise
-        train = np.where(a == 0, 0, (a / n) ** 2 * test)
-    fields = (
-        n,
-        k,
-        ridge,
-        noise,
+        columns = _estimates(task, *flat)
+    return Prediction(*(column.reshape(grid[0].shape)[()] for column in [*flat, *columns]), task)
+
+
+def noise_from_relative(task: Task, n: ArrayLike, relative_noise: ArrayLike) -> Floats:
+    """Equation 7: σ² as `relative_noise` times the noiseless, ridgeless error of kernel regression at n."""
+    n, relative_noise = broadcast(n=samples(n), relative_noise=nonnegative("relative_noise", relative_noise))
+    noise = _times(relative_noise, predict(task, n, noise=0).test)
+    require("n", n, noise < np.inf, "other than the rank, where the error that scales the noise is infinite")
+    return noise[()]
+
+
+def noises(task: Task, noise: ArrayLike | None) -> Floats:
+    return nonnegative("noise", task.noise if noise is None else noise)
+
+
+def _estimates(task: Task, n: Floats, k: Floats, ridge: Floats, noise: Floats) -> Floats:
+    columns = np.empty((11, n.size))
+    saturated, frozen = (ridge == 0) & (np.minimum(n, k) >= task.rank), ridge == np.inf
+
+    def record(points: Indices, solution: Solution) -> None:
+        columns[:, points] = _columns(n[points], k[points], ridge[points], noise[points], solution)
+
+    if (ordinary := np.flatnonzero(~(saturated | frozen))).size:
+        log_ridge = np.log(ridge)
+        table = table_for(task, n[ordinary], k[ordinary], log_ridge[ordinary])
+        for start in range(0, ordinary.size, BLOCK):
+            points = ordinary[start : start + BLOCK]
+            record(points, solve(table, n[points], k[points], log_ridge[points]))
+    if (points := np.flatnonzero(frozen)).size:
+        record(points, _limit(np.inf, np.minimum(n, k)[points], 0, task.nodes(np.inf).total_power))
+    if (points := np.flatnonzero(saturated)).size:
+        null_power = task.nodes(np.inf).null_power
+        record(points, _limit(-np.inf, np.minimum(n, k)[points], task.rank, null_power))
+        if (corner := saturated & (n == task.rank) & (k == n) & (noise + null_power == 0)).any():
+            columns[np.ix_(CORNER_COLUMNS, corner)] = _corner_error(task)
+    return columns
+
+
+def _limit(log_gamma: float, size: Floats, learnt: float, missed: float) -> Solution:
+    """γ → 0 or ∞, where every mode is either learnt or missed whole."""
+    zero = np.zeros(size.shape)
+    return Solution(
+        zero + log_gamma, size - learnt, Sums(zero, zero, zero + learnt, zero + missed, zero, zero, zero)
+    )
+
+
+def _corner_error(task: Task) -> float:
+    """n = k = rank with nothing unlearnable: a, b and d all tend to γ Σ 1/λ, and Σ v² L U to γ Σ v²/λ."""
+    nodes = task.nodes(-np.inf)
+    inverse = np.exp(nodes.first - nodes.log_eigenvalues)
+    return float(task.rank * np.sum(nodes.powers * inverse) / np.sum(nodes.counts * inverse) / 3)
+
+
+CORNER_COLUMNS = [0, 7, 9]
+
+
+def _columns(n: Floats, k: Floats, ridge: Floats, noise: Floats, solution: Solution) -> list[Floats]:
+    """Prediction's fields from `test` on."""
+    log_gamma, slack, sums = solution
+    a, b, theta, _, bias_d, denominator = Terms.at(n, k, noise, slack, sums)
+    gamma = np.exp(log_gamma)
+    kappa = np.where(n > k, ridge / a, np.where(k == np.inf, gamma, _times(b / k, gamma)))
+    test = n * _over(bias_d, denominator)
+    train = a / n * _over(a, denominator) * bias_d
+    variance_d = _times((sums.q + theta * sums.d) / denominator, bias_d)
+    return [
         test,
         train,
-        gamma * b,
+        kappa,
         gamma,
         (a / n) ** 2,
-        e0,
-        bias,
-        test - bias,
-        bias_df,
-        test - bias_df,
-    )
-    return Prediction(*(field[()] for field in fields))
+        n / denominator,
+        bias_d,
+        variance_d,
+        sums.missed + noise,
+        variance_d + theta * sums.shared,
+        log_gamma,
+    ]
 
 
-def noise_from_relative(task, n, relative_noise):
-    return relative_noise * predict(task, n, noise=0.0).test
+def _over(top: Floats, bottom: Floats) -> Floats:
+    """A quotient in which 0/0 is 0."""
+    return np.where(top == 0, 0, top / bottom)
+
+
+def _times(first: Floats, second: Floats) -> Floats:
+    """A product in which 0·∞ is 0."""
+    return np.where((first == 0) | (second == 0), 0, first * second)

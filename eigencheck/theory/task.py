@@ -4,6 +4,7 @@ import copy
 import math
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,41 +13,13 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from .arguments import Floats, floats, nonnegative, number, positive, require
+from .nodes import Nodes, level_nodes, merge, tail_nodes
+from .tail import PowerLawTail as PowerLawTail
+from .tail import require_index
 
 # Negative eigenvalues down to this share of the largest count as zero. It is wide enough for a
 # single-precision eigensolver, whose output often arrives as text or as float64.
 ROUNDING = 1e-5
-
-
-@dataclass(frozen=True)
-class PowerLawTail:
-    """Modes i = start, …, stop with λ = eigenvalue_scale·i^-alpha and v² = power_scale·i^-beta."""
-
-    alpha: float
-    beta: float
-    start: float = 1
-    stop: float = math.inf
-    eigenvalue_scale: float = 1.0
-    power_scale: float = 1.0
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            object.__setattr__(self, name, number(name, value))
-        require(
-            "start", self.start, self.start >= 1 and self.start.is_integer(), "a whole number, at least 1"
-        )
-        endless = self.stop == math.inf
-        whole = endless or self.stop.is_integer()
-        require("stop", self.stop, whole and self.stop >= self.start, "a whole number from start up, or inf")
-        for name, exponent in ("alpha", self.alpha), ("beta", self.beta):
-            require(name, exponent, exponent > 1 or not endless, "above 1 with infinitely many modes")
-            require(name, exponent, 0 <= exponent <= 100, "between 0 and 100")
-        positive("eigenvalue_scale", self.eigenvalue_scale)
-        nonnegative("power_scale", self.power_scale)
-
-    @property
-    def modes(self) -> float:
-        return self.stop - self.start + 1
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -82,7 +55,7 @@ class Task:
         if multiplicities is None:
             counts = np.broadcast_to(1.0, levels.shape)
         else:
-            counts = np.atleast_1d(positive("multiplicities", multiplicities))
+            counts = np.atleast_1d(nonnegative("multiplicities", positive("multiplicities", multiplicities)))
         for name, values in ("target_power", power), ("multiplicities", counts):
             if values.shape != levels.shape:
                 raise InputError(
@@ -112,9 +85,8 @@ class Task:
     ) -> "Task":
         """λ = eigenvalue_scale·i^-alpha and v² = power_scale·i^-beta, for i up to `modes` or without end."""
         stop = math.inf if modes is None else number("modes", modes)
-        require(
-            "modes", stop, stop == math.inf or (stop >= 1 and stop.is_integer()), "a whole number, at least 1"
-        )
+        if stop != math.inf:
+            require_index("modes", stop)
         return cls(
             [], [], noise=noise, tail=PowerLawTail(alpha, beta, 1, stop, eigenvalue_scale, power_scale)
         )
@@ -124,6 +96,28 @@ class Task:
         task = copy.copy(self)
         vars(task).update(noise=_noise(noise))
         return task
+
+    def nodes(self, log_floor: float) -> Nodes:
+        """A few hundred weighted eigenvalues with the same sums as the whole spectrum.
+
+        A tail is resolved down to `log_floor`. Far below it only Σ λ, Σ λ², Σ v² and Σ v² λ are kept, so
+        choose it below the log of every scale in the summand, such as γ.
+        """
+        if self.tail is None:
+            return self._level_nodes
+        tail = tail_nodes(self.tail, log_floor)
+        return merge([self._level_nodes, tail]) if self.eigenvalues.size else tail
+
+    @cached_property
+    def _level_nodes(self) -> Nodes:
+        return level_nodes(self.eigenvalues, self.multiplicities, self.target_power)
+
+    @cached_property
+    def log_smallest(self) -> float:
+        """log of the smallest positive eigenvalue: −inf for an endless tail, and 0 if the rank is 0."""
+        level = math.log(self.eigenvalues.min(where=self.eigenvalues > 0, initial=math.inf))
+        tail = float(self.tail.log_eigenvalue(self.tail.stop)) if self.tail else math.inf
+        return min(level, tail) if self.rank else 0.0
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the task, exactly, as .json or .npz."""
