@@ -1,0 +1,1 @@
+"""The statements as printed, one file for each section of a source."""

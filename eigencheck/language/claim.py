@@ -1,7 +1,7 @@
 """A claim: what a source says, as printed. It holds no verdict; each run computes one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sympy import Symbol
 
@@ -23,7 +23,8 @@ class Correction:
 
 @dataclass(frozen=True)
 class Claim:
-    """
+    """One numbered equation, named statement or assertion of a source.
+
     A named statement may consist of other claims, its `parts`. A claim with neither parts nor
     statements has a `text` in LaTeX, and is a definition unless `out_of_scope` gives a reason.
     `readings` say how slips of typesetting and loose words were understood, and `gaps` where
@@ -44,6 +45,10 @@ class Claim:
     section: str = ""
 
 
+def section(source: str, name: str, *claims: Claim) -> tuple[Claim, ...]:
+    return tuple(replace(claim, source=source, section=name) for claim in claims)
+
+
 def typeset(statements: Sequence[Statement]) -> str:
     lines = list(dict.fromkeys(statement.latex() for statement in statements))
     return lines[0] if len(lines) == 1 else r"\begin{gathered}" + r" \\ ".join(lines) + r"\end{gathered}"
@@ -57,7 +62,9 @@ def assumptions(statements: Sequence[Statement]) -> list[str]:
             lines.setdefault(text, []).append(number)
     shared = [text for text, numbers in lines.items() if len(numbers) == len(statements)]
     return shared + [
-        f"line {', '.join(map(str, numbers))}: {text}" for text, numbers in lines.items() if text not in shared
+        f"line {', '.join(map(str, numbers))}: {text}"
+        for text, numbers in lines.items()
+        if text not in shared
     ]
 
 

@@ -78,7 +78,10 @@ def _apply(expr: Expr, args: list[Number], ctx: Context) -> Number:
     if expr.func in _RECIPROCALS:
         return 1 / getattr(ctx, _RECIPROCALS[expr.func])(_moderate(args[0]))
     if isinstance(expr, sympy.zeta) and ctx is REAL:
-        return ctx.zeta(_moderate(args[0]))
+        # mpmath's ζ(s, a) is accurate absolutely, so it needs guard bits for its size, a^−s.
+        guard = abs(_moderate(args[0])) * ctx.log(args[-1], 2) if len(args) == 2 else 0
+        with ctx.extraprec(max(0, int(guard))):
+            return ctx.zeta(*args)
     if expr is sympy.pi or expr is sympy.E or expr is sympy.EulerGamma:
         return +{sympy.pi: ctx.pi, sympy.E: ctx.e, sympy.EulerGamma: ctx.euler}[expr]
     if expr in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I):

@@ -44,7 +44,6 @@ class ModeSum(_OverModes):
         return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
 
 
-
 class ModeIntegral(_OverModes):
     """`ModeIntegral(f, start)` is ∫ f di from `start` to ∞, on an exact power law."""
 

@@ -114,6 +114,7 @@ class Spectra(Setting):
     """Any spectrum with a finite trace, and the κ and γ that equation 2 gives it.
 
     `kernel` sets k = ∞. `side` orders n and k: `wide` is n < k. `teacher` sets v² = λ and σ² = 0.
+    `finite` allows only finitely many modes, none with a zero eigenvalue.
     Where γ could vanish, the rank is taken to exceed min(n, k) unless `any_rank` is set.
     """
 
@@ -122,6 +123,7 @@ class Spectra(Setting):
     side: Literal["wide", "narrow"] | None = None
     limit: SpectraLimit | None = None
     teacher: bool = False
+    finite: bool = False
     learnable: bool = False
     any_rank: bool = False
 
@@ -137,7 +139,8 @@ class Spectra(Setting):
     @property
     def assumptions(self) -> tuple[str, ...]:
         stated = {
-            "any eigenvalues λ ≥ 0, not all zero, and any target, both of finite sum": True,
+            "any eigenvalues λ ≥ 0 and target powers v² ≥ 0, each of finite, positive sum": not self.finite,
+            "finitely many eigenvalues λ > 0, and any nonzero target": self.finite,
             "k = ∞": self.kernel,
             "δ = 0, as a limit from above": self.ridgeless,
             "δ > 0": not self.ridgeless,

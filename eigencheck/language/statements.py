@@ -163,11 +163,3 @@ class Estimate(Statement):
     def latex(self) -> str:
         note = "" if self.entries == "gaussian" else rf" \quad \text{{({self.entries} entries)}}"
         return self._joined(r"\approx", note)
-
-
-@dataclass(frozen=True)
-class Experiment(Statement):
-    """What a figure shows: the simulation named by the symbol `lhs` has the outcome `rhs`."""
-
-    def latex(self) -> str:
-        return self._joined(r"\approx")

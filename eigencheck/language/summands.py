@@ -43,7 +43,9 @@ def split(summand: Expr) -> tuple[tuple[Expr, Term], ...]:
         rest, lam_power = monomial.as_coeff_exponent(lam)
         rest, v2_power = rest.as_coeff_exponent(v2)
         if rest.free_symbols & {lam, v2} or not (lam_power.is_Rational and v2_power.is_Rational):
-            raise UnsupportedSummand(f"{monomial} is not a product of rational powers of lam, v2 and lam + kappa")
+            raise UnsupportedSummand(
+                f"{monomial} is not a product of rational powers of lam, v2 and lam + kappa"
+            )
         term = Term(lam_power, v2_power, pole_order)
         coefficients[term] = coefficients.get(term, S.Zero) + rest
     return tuple((coefficient, term) for term, coefficient in coefficients.items() if coefficient != 0)

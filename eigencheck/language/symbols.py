@@ -63,7 +63,10 @@ r = declare("r", "r", "square root of the fitting ratio", nonnegative=True)
 alpha = declare("alpha", r"\alpha", "eigenvalues fall as i^−α", positive=True)
 beta = declare("beta", r"\beta", "target powers fall as i^−β", positive=True)
 relative_noise = declare(
-    "relative_noise", r"{\sigma_{\mathrm{rel}}^2}", "noise over the noiseless ridgeless risk", nonnegative=True
+    "relative_noise",
+    r"{\sigma_{\mathrm{rel}}^2}",
+    "noise over the noiseless ridgeless risk",
+    nonnegative=True,
 )
 base_test = declare(
     "base_test", r"\mathcal{E}_{\mathrm{te}}|_{\sigma^2=\delta=0}", "test error at zero noise and zero ridge"
@@ -92,9 +95,13 @@ high_p = declare("high_p", r"p_{>c}", "target power above level c", positive=Tru
 mse_test = declare("mse_test", r"\mathrm{MSE}_{\mathrm{te}}", "mean test error of real regressions")
 mse_train = declare("mse_train", r"\mathrm{MSE}_{\mathrm{tr}}", "mean train error of real regressions")
 measured_data_bias = declare("measured_data_bias", r"\mathrm{BIAS}_{\mathrm{d}}", "equation 34, measured")
-measured_data_variance = declare("measured_data_variance", r"\mathrm{VAR}_{\mathrm{d}}", "equation 35, measured")
+measured_data_variance = declare(
+    "measured_data_variance", r"\mathrm{VAR}_{\mathrm{d}}", "equation 35, measured"
+)
 measured_full_bias = declare("measured_full_bias", r"\mathrm{BIAS}_{\mathrm{df}}", "equation 36, measured")
-measured_full_variance = declare("measured_full_variance", r"\mathrm{VAR}_{\mathrm{df}}", "equation 37, measured")
+measured_full_variance = declare(
+    "measured_full_variance", r"\mathrm{VAR}_{\mathrm{df}}", "equation 37, measured"
+)
 mean_coefficient = declare(
     "mean_coefficient", r"\mathbb{E}[\hat v_i]/v_i", "share of mode i that the mean predictor learns"
 )

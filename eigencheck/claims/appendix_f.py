@@ -1,0 +1,183 @@
+"""Appendix F, less its spheres: limits of the random-feature estimate."""
+
+from ..language.claim import Claim, Correction, section
+from ..language.operators import ModeSum, Slope
+from ..language.settings import Spectra, define
+from ..language.statements import Growth, Identity, Inequality, Limit, Statement
+from ..language.symbols import declare, delta, gamma, k, kappa, lam, n, noise, q, test, v2, z
+from .estimates import RANDOM_FEATURES, Z, random_features
+
+Delta = declare(
+    "Delta", r"\Delta", "min(n, k) γ, which solves the equation on the last two lines", positive=True
+)
+
+_ANY = random_features()
+_MANY_FEATURES = random_features(limit="many-features")
+_LARGE_RIDGE = random_features(limit="large-ridge")
+_WIDE = random_features(ridgeless=True, side="wide")
+_NARROW = random_features(ridgeless=True, side="narrow")
+_WIDE_TEACHER, _NARROW_TEACHER = (
+    random_features(
+        ridgeless=True, side=side, teacher=True, definitions=RANDOM_FEATURES + define({Delta: least * gamma})
+    )
+    for side, least in (("wide", n), ("narrow", k))
+)
+_MISSED_POWER = ModeSum(gamma / (lam + gamma) * v2)
+_RANK_MATTERS = (
+    "z never exceeds the kernel's rank, so this needs a rank above min(n, k). Any infinite rank will do."
+)
+_IN_THIS_CASE = "The premise z = min(n, k) of the text is assumed."
+
+
+def _case_1(any_rank: bool) -> list[Statement]:
+    setting = random_features(limit="small-ridge", side="wide", any_rank=any_rank)
+    return [Limit(z, n, setting), Growth(kappa, 1, setting)]
+
+
+def _saturation(setting: Spectra) -> list[Statement]:
+    return [Limit(z, k, setting), Limit(kappa, 0, setting)]
+
+
+CLAIMS = section(
+    "paper",
+    "Appendix F",
+    Claim("eq-48", "The first of equations 2", [Identity(n, Z + delta / kappa, _ANY)], depends_on=["eq-2"]),
+    Claim(
+        "eq-49", "The second of equations 2", [Identity(k, Z + k * kappa / gamma, _ANY)], depends_on=["eq-2"]
+    ),
+    Claim(
+        "appendix-f-many-features",
+        "As k → ∞, κ/γ rises to 1 and κ solves the kernel equation",
+        [
+            Limit(kappa / gamma, 1, _MANY_FEATURES),
+            Inequality(Slope(kappa / gamma, k), 0, _ANY, ">"),
+            Limit(n, ModeSum(lam / (lam + kappa)) + delta / kappa, _MANY_FEATURES),
+        ],
+        depends_on=["eq-48", "eq-49"],
+    ),
+    Claim(
+        "eq-50",
+        "Infinitely many features give kernel regression",
+        [Limit(test, 1 / (1 - q / n) * (ModeSum((kappa / (lam + kappa)) ** 2 * v2) + noise), _MANY_FEATURES)],
+        depends_on=["eq-3", "appendix-f-many-features"],
+    ),
+    Claim(
+        "appendix-f-ridgeless-wide",
+        "As δ → 0 with n < k, z tends to n and κ stays positive",
+        _case_1(any_rank=True),
+        depends_on=["eq-48", "eq-49"],
+        correction=Correction(_case_1(any_rank=False), _RANK_MATTERS, added_hypothesis=True),
+    ),
+    Claim(
+        "eq-51",
+        "The second of equations 2, ridgeless with n < k",
+        [Identity(k, n + k * kappa / gamma, _WIDE)],
+        depends_on=["eq-49", "appendix-f-ridgeless-wide"],
+        readings=[_IN_THIS_CASE, "The text cites equation 48 for this step, but uses equation 49."],
+    ),
+    Claim(
+        "eq-52",
+        "κ, ridgeless with n < k",
+        [Identity(kappa, (k - n) / k * gamma, _WIDE)],
+        depends_on=["eq-51"],
+    ),
+    Claim(
+        "eq-53",
+        "The ridgeless risk with n < k",
+        [
+            Identity(
+                test,
+                n / (n - q) * (ModeSum((gamma / (lam + gamma)) ** 2 * v2) + noise)
+                + n / (k - n) * (_MISSED_POWER + noise),
+                _WIDE,
+            )
+        ],
+        depends_on=["eq-3", "eq-52"],
+        readings=[_IN_THIS_CASE],
+    ),
+    Claim(
+        "appendix-f-ridgeless-narrow",
+        "As δ → 0 with n > k, z tends to k and κ to 0",
+        _saturation(random_features(limit="small-ridge", side="narrow", any_rank=True)),
+        depends_on=["eq-48", "eq-49"],
+        correction=Correction(
+            _saturation(random_features(limit="small-ridge", side="narrow")),
+            _RANK_MATTERS,
+            added_hypothesis=True,
+        ),
+    ),
+    Claim(
+        "eq-54",
+        "The ridgeless risk with n > k",
+        [
+            Identity(test, n / (n - k) * (_MISSED_POWER + noise), _NARROW),
+            Identity(test, 1 / (1 - (k**2 - k * q) / (n * (k - q))) * (_MISSED_POWER + noise), _NARROW),
+        ],
+        depends_on=["eq-3", "appendix-f-ridgeless-narrow"],
+        readings=[_IN_THIS_CASE],
+    ),
+    Claim(
+        "proposition-2",
+        "After the double-descent peak the risk only falls",
+        [Inequality(Slope(test, k), 0, _WIDE, "<="), Inequality(Slope(test, n), 0, _NARROW, "<=")],
+        depends_on=["eq-53", "eq-54", "appendix-f-threshold-rests"],
+        readings=["The denominators ∂ₖ and ∂ₙ are read as ∂k and ∂n."],
+    ),
+    Claim(
+        "appendix-f-threshold-rests",
+        "Without a ridge, the larger of n and k does not move γ",
+        [Identity(Slope(gamma, k), 0, _WIDE), Identity(Slope(gamma, n), 0, _NARROW)],
+        depends_on=["eq-48", "eq-49"],
+    ),
+    Claim(
+        "eq-55",
+        "Student equals teacher",
+        [
+            Identity(test, k / (k - n) * n * gamma, _WIDE_TEACHER),
+            Identity(test, n / (n - k) * k * gamma, _NARROW_TEACHER),
+        ],
+        depends_on=["eq-53", "eq-54"],
+    ),
+    Claim(
+        "eq-56",
+        "Student equals teacher, in terms of Δ",
+        [
+            Identity(test, k / (k - n) * Delta, _WIDE_TEACHER),
+            Identity(test, n / (n - k) * Delta, _NARROW_TEACHER),
+            Identity(1, ModeSum(lam / (n * lam + Delta)), _WIDE_TEACHER),
+            Identity(1, ModeSum(lam / (k * lam + Delta)), _NARROW_TEACHER),
+        ],
+        depends_on=["eq-55"],
+    ),
+    Claim(
+        "appendix-f-large-ridge",
+        "An infinite ridge learns nothing",
+        [
+            Limit(test, ModeSum(v2) + noise, _LARGE_RIDGE),
+            *(Limit(vanishing, 0, _LARGE_RIDGE) for vanishing in (1 / kappa, 1 / gamma, z, q)),
+        ],
+        depends_on=["eq-2", "eq-3"],
+    ),
+    Claim(
+        "appendix-f-many-samples",
+        "As n → ∞, z tends to k and κ to 0",
+        _saturation(random_features(limit="many-samples", any_rank=True)),
+        depends_on=["eq-48", "eq-49"],
+        correction=Correction(
+            _saturation(random_features(limit="many-samples")), _RANK_MATTERS, added_hypothesis=True
+        ),
+    ),
+    Claim(
+        "eq-61",
+        "The risk with infinitely many samples",
+        [Limit(test, _MISSED_POWER + noise, random_features(limit="many-samples"))],
+        depends_on=["eq-3", "appendix-f-many-samples"],
+    ),
+    Claim(
+        "appendix-f-other-papers",
+        "These limits are the results of Bach, Maloney et al. and Mei et al.",
+        text=r"\text{Equations 53, 54, 56 and 60 agree with the cited papers}",
+        out_of_scope="The limits themselves are checked. The cited papers are not among the sources.",
+        depends_on=["eq-53", "eq-54", "eq-56", "eq-60"],
+    ),
+)

@@ -1,0 +1,124 @@
+"""Appendix H: the scaling of the noise, and benign overfitting."""
+
+from sympy import S, oo
+
+from ..language.claim import Claim, section
+from ..language.operators import Slope
+from ..language.settings import EXPONENT_RANGES, Range, Region
+from ..language.statements import Growth, Inequality, Limit, Proportion
+from ..language.symbols import alpha, beta, bias, delta, kappa, n, noise, overfitting, r, relative_noise, test
+from .appendix_i import EQ_82
+from .estimates import kernel, power_law
+from .section_5 import EQ_11
+
+EQ_64 = relative_noise / (1 + (alpha - 1) * r)
+
+_DOMINANT = power_law(ridge="fixed-ratio", noise="dominant")
+_SUBLINEAR = power_law(ridge="sublinear", noise="constant")
+_CONSTANT = power_law(ridge="constant", noise="constant")
+_RATIO = Range(r, high=S.One, closed=True)
+_ON_POWER_LAWS = "The text says this of any spectrum. It is checked on power laws."
+_FLAT_SPECTRA = Region(
+    (Range(beta, S.One, S(3)), _RATIO, Range(relative_noise), Range(alpha, S.One)), (alpha, S.One)
+)
+_AGAINST_INTERPOLATION = EQ_82 / EQ_82.subs(r, 0)
+
+CLAIMS = (
+    *section(
+        "paper",
+        "Appendix H",
+        Claim(
+            "appendix-h-noise-scaling",
+            "Fixed relative noise falls as n^−(β − 1), and fixed noise has growing relative noise",
+            [
+                Growth(noise / relative_noise, n ** -(beta - 1), power_law(ridge="zero", noise="dominant")),
+                Growth(relative_noise, n ** (beta - 1), power_law(ridge="zero", noise="constant")),
+            ],
+            depends_on=["eq-7", "lemma-3"],
+        ),
+        Claim(
+            "appendix-h-signal-vanishes",
+            "With δ = o(n), κ and the missed signal vanish",
+            [Limit(kappa, 0, _SUBLINEAR), Limit(bias, noise, power_law(ridge="sublinear", noise="zero"))],
+            depends_on=["eq-65", "eq-68"],
+            readings=[_ON_POWER_LAWS],
+        ),
+        Claim(
+            "appendix-h-noise-remains",
+            "With a fixed ridge, the overfitting coefficient and the noise's cost stay of order 1",
+            [Growth(overfitting, 1, _CONSTANT), Growth(overfitting * noise, 1, _CONSTANT)],
+            depends_on=["eq-67"],
+            readings=[_ON_POWER_LAWS],
+        ),
+        Claim(
+            "appendix-h-pure-noise",
+            "On pure noise, a larger ridge is always better",
+            [Inequality(Slope(overfitting, delta), 0, kernel(), "<")],
+            depends_on=["eq-66", "eq-67"],
+            readings=["With no signal the risk is σ² times the overfitting coefficient."],
+        ),
+        Claim(
+            "eq-64",
+            "The risk under dominant noise",
+            [Proportion(test, EQ_64, _DOMINANT, r), Proportion(test, EQ_64, _DOMINANT, relative_noise)],
+            depends_on=["lemma-10"],
+        ),
+        Claim(
+            "appendix-h-interpolation-cost",
+            "Under dominant noise, interpolation costs a factor α",
+            [Limit(test / noise, alpha, power_law(ridge="zero", noise="dominant"))],
+            depends_on=["eq-64"],
+        ),
+        Claim(
+            "appendix-h-benign-limit",
+            "As α → 1, under dominant noise the fitting ratio stops mattering",
+            [Limit(EQ_64 / EQ_64.subs(r, 0), 1, _FLAT_SPECTRA)],
+            depends_on=["eq-64"],
+        ),
+        Claim(
+            "appendix-h-obligatory-limit",
+            "As α → 1, every β > 1 meets Corollary 1's condition",
+            [
+                Growth(
+                    EQ_11, 1 / (alpha - 1), Region((Range(beta, S.One), Range(alpha, S.One)), (alpha, S.One))
+                )
+            ],
+            depends_on=["corollary-1"],
+            readings=["The threshold on the relative noise is positive, and unbounded, as α → 1."],
+        ),
+        Claim(
+            "appendix-h-benign-spectra",
+            "Spectra 1/(i logᵍ i) overfit benignly",
+            text=r"\lambda_i \propto i^{-1} \log^{-g} i, \ g > 1 \implies \mathcal{E}_0 \to 1",
+            out_of_scope="The text quotes this from Bartlett et al. and Mallinar et al.",
+        ),
+    ),
+    *section(
+        "extra",
+        "Limits of Lemma 10",
+        Claim(
+            "extra-flat-spectrum-limit",
+            "Lemma 10 as α → 1: every ridge hurts",
+            [
+                Limit(
+                    _AGAINST_INTERPOLATION,
+                    (relative_noise + (1 - r) ** (1 - beta)) / (relative_noise + 1),
+                    _FLAT_SPECTRA,
+                )
+            ],
+            depends_on=["lemma-10"],
+        ),
+        Claim(
+            "extra-large-noise-limit",
+            "Lemma 10 as the relative noise grows",
+            [
+                Limit(
+                    _AGAINST_INTERPOLATION,
+                    1 / (1 + (alpha - 1) * r),
+                    Region((*EXPONENT_RANGES, _RATIO, Range(relative_noise)), (relative_noise, oo)),
+                )
+            ],
+            depends_on=["lemma-10"],
+        ),
+    ),
+)

@@ -1,0 +1,55 @@
+"""The formulas that define the paper's quantities, and the settings that use them.
+
+Every other claim is about these, so they stand here and not in their sections.
+"""
+
+from functools import partial
+
+from ..language.operators import ModeSum
+from ..language.settings import PowerLaw, Spectra, Sphere, define
+from ..language.symbols import (
+    base_test,
+    bias,
+    data_bias,
+    delta,
+    fitting_ratio,
+    full_bias,
+    gamma,
+    k,
+    kappa,
+    lam,
+    n,
+    noise,
+    overfitting,
+    q,
+    relative_noise,
+    test,
+    train,
+    v2,
+    z,
+)
+
+Z = ModeSum(lam / (lam + gamma))
+Q = ModeSum((lam / (lam + gamma)) ** 2)
+
+# Equation 3 is PREFACTOR · BRACKET. Equation 38 prints the bracket again.
+LOAD = (q * (k - 2 * z) + z**2) / (n * (k - q))
+PREFACTOR = 1 / (1 - LOAD)
+BRACKET = ModeSum((gamma / (lam + gamma) - kappa * lam / (lam + gamma) ** 2 * k / (k - q)) * v2) + noise
+EQ_3 = PREFACTOR * BRACKET
+EQ_4 = delta**2 / (n**2 * kappa**2) * test
+EQ_42 = ModeSum((gamma / (lam + gamma)) ** 2 * v2) + noise
+
+EQ_66 = overfitting * bias
+EQ_67 = n / (n - ModeSum((lam / (lam + kappa)) ** 2))
+EQ_68 = ModeSum((kappa / (lam + kappa)) ** 2 * v2) + noise
+EQ_71 = relative_noise * base_test
+
+_SHARED = define({z: Z, q: Q, train: EQ_4, fitting_ratio: train / test})
+RANDOM_FEATURES = _SHARED + define({test: EQ_3, data_bias: BRACKET, full_bias: EQ_42})
+KERNEL = _SHARED + define({gamma: kappa, test: EQ_66, overfitting: EQ_67, bias: EQ_68})
+
+random_features = partial(Spectra, definitions=RANDOM_FEATURES)
+kernel = partial(Spectra, definitions=KERNEL, kernel=True)
+power_law = partial(PowerLaw, definitions=KERNEL + define({noise: EQ_71}))
+sphere = partial(Sphere, definitions=RANDOM_FEATURES)
