@@ -5,9 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .errors import InputError as InputError
+    from .theory.asymptotics import interpolation_threshold as interpolation_threshold
+    from .theory.asymptotics import optimal_fitting_ratio as optimal_fitting_ratio
+    from .theory.asymptotics import powerlaw_risk as powerlaw_risk
+    from .theory.least_squares import least_squares_risk as least_squares_risk
+    from .theory.prediction import Prediction as Prediction
+    from .theory.risk import noise_from_relative as noise_from_relative
     from .theory.risk import predict as predict
+    from .theory.sample_size import samples_for_error as samples_for_error
     from .theory.task import PowerLawTail as PowerLawTail
     from .theory.task import Task as Task
+    from .theory.tuning import optimal_ridge as optimal_ridge
+    from .theory.tuning import ridge_for_fitting_ratio as ridge_for_fitting_ratio
 
 # Each name loads on first use, so that importing the package loads neither JAX nor SymPy.
 _MODULE_OF = {
@@ -15,6 +24,15 @@ _MODULE_OF = {
     "PowerLawTail": ".theory.task",
     "Task": ".theory.task",
     "predict": ".theory.risk",
+    "interpolation_threshold": ".theory.asymptotics",
+    "optimal_fitting_ratio": ".theory.asymptotics",
+    "powerlaw_risk": ".theory.asymptotics",
+    "least_squares_risk": ".theory.least_squares",
+    "Prediction": ".theory.prediction",
+    "noise_from_relative": ".theory.risk",
+    "samples_for_error": ".theory.sample_size",
+    "optimal_ridge": ".theory.tuning",
+    "ridge_for_fitting_ratio": ".theory.tuning",
 }
 
 __all__ = sorted(_MODULE_OF)

@@ -68,7 +68,7 @@ def predict(
 def noise_from_relative(task: Task, n: ArrayLike, relative_noise: ArrayLike) -> Floats:
     """Equation 7: σ² as `relative_noise` times the noiseless, ridgeless error of kernel regression at n."""
     n, relative_noise = broadcast(n=samples(n), relative_noise=nonnegative("relative_noise", relative_noise))
-    noise = _times(relative_noise, predict(task, n, noise=0).test)
+    noise = times(relative_noise, predict(task, n, noise=0).test)
     require("n", n, noise < np.inf, "other than the rank, where the error that scales the noise is infinite")
     return noise[()]
 
@@ -123,10 +123,10 @@ def _columns(n: Floats, k: Floats, ridge: Floats, noise: Floats, solution: Solut
     log_gamma, slack, sums = solution
     a, b, theta, _, bias_d, denominator = Terms.at(n, k, noise, slack, sums)
     gamma = np.exp(log_gamma)
-    kappa = np.where(n > k, ridge / a, np.where(k == np.inf, gamma, _times(b / k, gamma)))
+    kappa = np.where(n > k, ridge / a, np.where(k == np.inf, gamma, times(b / k, gamma)))
     test = n * _over(bias_d, denominator)
     train = a / n * _over(a, denominator) * bias_d
-    variance_d = _times((sums.q + theta * sums.d) / denominator, bias_d)
+    variance_d = times((sums.q + theta * sums.d) / denominator, bias_d)
     return [
         test,
         train,
@@ -147,6 +147,6 @@ def _over(top: Floats, bottom: Floats) -> Floats:
     return np.where(top == 0, 0, top / bottom)
 
 
-def _times(first: Floats, second: Floats) -> Floats:
+def times(first: Floats, second: Floats) -> Floats:
     """A product in which 0·∞ is 0."""
     return np.where((first == 0) | (second == 0), 0, first * second)

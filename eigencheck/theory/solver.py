@@ -12,12 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arguments import Floats
+from .arguments import Floats, Indices
 from .nodes import Nodes
 from .sums import Sums, SumTable, evaluate
 from .task import Task
 
 NEWTON_STEPS = 4
+# This far outside the spectrum, in log γ, every sum is a pure power of γ to rounding.
+FAR = 40
 TINY = np.finfo(float).smallest_subnormal
 
 Demand = Callable[[Floats], tuple[Floats, Floats]]
@@ -30,15 +32,21 @@ class Solution(NamedTuple):
     sums: Sums
 
 
-def lowest_log_gamma(task: Task, size: Floats) -> Floats:
-    """A t at which z ≥ size, or −inf where size reaches the rank."""
+def lowest_log_gamma(task: Task, size: Floats, slack: Floats | float = 0) -> Floats:
+    """A t at which z ≥ size − slack, or −inf where that reaches the rank."""
     low = np.full(size.shape, -np.inf)
     if task.rank < np.inf:
-        low = task.log_smallest + np.log(np.maximum(task.rank - size, 0)) - np.log(size)
+        low = task.log_smallest + np.log(np.maximum(task.rank - size + slack, 0)) - np.log(size)
     if tail := task.tail:
         index = tail.start + np.ceil(2 * size) - 1
         low = np.where(index <= tail.stop, np.maximum(low, tail.log_eigenvalue(index)), low)
     return low - 1
+
+
+def scan_start(task: Task, size: Floats) -> float:
+    """A t below which no size has a root, or nothing changes but scale."""
+    with np.errstate(divide="ignore"):
+        return max(float(lowest_log_gamma(task, size).min()), task.log_smallest - FAR)
 
 
 def highest_log_gamma(nodes: Nodes, size: Floats) -> float:
@@ -71,7 +79,7 @@ def solve(table: SumTable, n: Floats, k: Floats, log_ridge: Floats) -> Solution:
 def balance(table: SumTable, size: Floats, demand: Demand) -> Solution:
     """Find the t at which size − z equals the demand."""
 
-    def surplus(edge: np.typing.NDArray[np.intp]) -> Floats:
+    def surplus(edge: Indices) -> Floats:
         return size - table.whole[edge] - table.edge_excess[edge] - demand(table.edges[edge])[0]
 
     panel, last = np.zeros(size.shape, dtype=np.intp), table.edges.size - 2
@@ -86,12 +94,6 @@ def balance(table: SumTable, size: Floats, demand: Demand) -> Solution:
         excess, d = evaluate(polynomials[:2], position)
         slack, fall = demand(edge + position)
         position -= (room - excess - slack) / (d + fall)
-    sums = sums_at(polynomials, position)
+    sums = Sums.at(polynomials, position)
     z = sums.q + sums.d
     return Solution(edge + position, np.where(2 * z < size, size - z, demand(edge + position)[0]), sums)
-
-
-def sums_at(polynomials: Floats, position: Floats) -> Sums:
-    values = evaluate(polynomials, position)
-    # A sum that has underflowed can interpolate to just below zero.
-    return Sums(values[0], *np.maximum(values[1:], 0))

@@ -33,8 +33,22 @@ class Sums(NamedTuple):
     missed_rise: Floats
     """Σ v² L U², which is ½ d(missed)/dt"""
 
+    @classmethod
+    def at(cls, polynomials: Floats, position: Floats) -> "Sums":
+        values = evaluate(polynomials, position)
+        # A sum that has underflowed can interpolate to just below zero.
+        return cls(values[0], *np.maximum(values[1:], 0))
+
+
+class Scan(NamedTuple):
+    log_gamma: Floats
+    whole: Floats
+    sums: Sums
+
 
 OVER_MODES, OVER_POWER = [0, 1, 2, 5], [3, 4, 6]
+# The sums, and so the slope of the error, are smooth on a scale of one unit of t.
+SCAN_DENSITY = 16
 
 
 class SumTable:
@@ -55,6 +69,14 @@ class SumTable:
         if not (filled := self._filled[panels]).all():
             self._fill(np.flatnonzero(np.bincount(panels[~filled])))
         return self._polynomials.take(panels, axis=2)
+
+    def scan(self, low: float) -> Scan:
+        """The sums at evenly spaced t, from `low` to the table's end."""
+        steps = np.arange(int(low - self.edges[0]) * SCAN_DENSITY, (self.edges.size - 1) * SCAN_DENSITY)
+        panels, position = steps // SCAN_DENSITY, steps % SCAN_DENSITY / SCAN_DENSITY
+        return Scan(
+            self.edges[panels] + position, self.whole[panels], Sums.at(self.polynomials(panels), position)
+        )
 
     def _fill(self, panels: Indices) -> None:
         edges, nodes = self.edges[panels], self.nodes
