@@ -1,5 +1,7 @@
 """Turning a caller's numbers into float64, or refusing them with the argument's name and the rule."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -12,6 +14,7 @@ Indices = NDArray[np.intp]
 # Past these, sums over the spectrum could overflow.
 LARGEST_SIZE = 1e40
 LARGEST_WEIGHT = 1e250
+SMALLEST = math.ulp(0)
 
 
 class EntryError(InputError):
@@ -37,7 +40,7 @@ def floats(name: str, values: ArrayLike) -> Floats:
 
 def require(name: str, values: Floats | float, valid: Mask | np.bool_ | bool, rule: str) -> None:
     """Refuse the first of `values` that is not `valid`. Write `valid` so that NaN fails it."""
-    if not np.asarray(valid).all():
+    if valid is not True and not np.asarray(valid).all():
         index = tuple(map(int, np.unravel_index(np.argmin(valid), np.shape(valid))))
         value = np.broadcast_to(values, np.shape(valid))[index]
         raise EntryError(name, index, f"is {value:.12g}, but must be {rule}")
@@ -50,35 +53,35 @@ def number(name: str, value: ArrayLike) -> float:
     return float(array)
 
 
-def nonnegative(name: str, values: ArrayLike) -> Floats:
+def within(name: str, values: ArrayLike, low: float, high: float, rule: str) -> Floats:
     array = floats(name, values)
-    require(name, array, (array >= 0) & (array < np.inf), "finite and at least 0")
-    require(name, array, array <= LARGEST_WEIGHT, f"at most {LARGEST_WEIGHT:g}")
+    if not (
+        low <= float(array) <= high
+        if array.ndim == 0
+        else low <= array.min(initial=high) and array.max(initial=low) <= high
+    ):
+        require(name, array, (low <= array) & (array <= high), rule)
     return array
+
+
+def nonnegative(name: str, values: ArrayLike) -> Floats:
+    return within(name, values, 0, LARGEST_WEIGHT, "at least 0, and finite (up to 1e250)")
 
 
 def positive(name: str, values: ArrayLike) -> Floats:
-    array = floats(name, values)
-    require(name, array, (array > 0) & (array < np.inf), "finite and above 0")
-    return array
+    return within(name, values, SMALLEST, LARGEST_WEIGHT, "above 0, and finite (up to 1e250)")
 
 
 def samples(n: ArrayLike) -> Floats:
-    array = positive("n", n)
-    require("n", array, (array >= 1 / LARGEST_SIZE) & (array <= LARGEST_SIZE), "between 1e-40 and 1e40")
-    return array
+    return within("n", n, 1 / LARGEST_SIZE, LARGEST_SIZE, "above 0, and finite (1e-40 to 1e40)")
 
 
 def features(k: ArrayLike) -> Floats:
-    array = floats("k", k)
-    require("k", array, array >= 1 / LARGEST_SIZE, "above 0 (at least 1e-40), or inf for kernel regression")
-    return array
+    return within("k", k, 1 / LARGEST_SIZE, math.inf, "above 0 (1e-40 or more), or inf for kernel regression")
 
 
 def ridges(ridge: ArrayLike) -> Floats:
-    array = floats("ridge", ridge)
-    require("ridge", array, array >= 0, "at least 0")
-    return array
+    return within("ridge", ridge, 0, math.inf, "at least 0")
 
 
 def broadcast(**arrays: Floats) -> tuple[Floats, ...]:

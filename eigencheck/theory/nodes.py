@@ -7,7 +7,7 @@
 1.076674047469
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -18,7 +18,7 @@ from .arguments import Floats, Indices
 from .tail import PowerLawTail
 
 # Small enough that a block's powers of x stay in cache.
-BLOCK = 8192
+BLOCK = 2**14
 
 
 @dataclass(frozen=True)
@@ -98,16 +98,29 @@ def merge(parts: Sequence[Nodes]) -> Nodes:
 
 
 def _collapse(log_eigenvalues: Floats, counts: Floats, powers: Floats) -> Nodes:
-    bins = np.floor(log_eigenvalues).astype(np.int16)
-    first, end = (int(bins.min()), int(bins.max()) + 1) if bins.size else (0, 0)
-    moments = np.zeros((end - first, 2, chebyshev.ORDER))
-    for start in range(0, bins.size, BLOCK):
-        order = start + np.argsort(bins[start : start + BLOCK], kind="stable")
-        sorted_bins = bins[order]
-        basis = chebyshev.powers(log_eigenvalues[order] - sorted_bins).T
-        weights = np.array([counts[order], powers[order]])
-        breaks = np.flatnonzero(sorted_bins[1:] != sorted_bins[:-1]) + 1
-        for low, high in pairwise([0, *breaks.tolist(), order.size]):
-            moments[sorted_bins[low] - first] += weights[:, low:high] @ basis[low:high]
-    running_modes = np.append(np.cumsum(moments[::-1, 0, 0])[::-1], 0)
-    return Nodes(first, chebyshev.weights(moments[:, 0]), chebyshev.weights(moments[:, 1]), running_modes)
+    edges = np.floor(log_eigenvalues)
+    first, end = (int(edges.min()), int(edges.max()) + 1) if edges.size else (0, 0)
+    moments = np.zeros((2, end - first, chebyshev.ORDER))
+    for start in range(0, edges.size, BLOCK):
+        block = slice(start, start + BLOCK)
+        for edge, run_moments in _runs(
+            edges[block], log_eigenvalues[block], np.array([counts[block], powers[block]])
+        ):
+            moments[:, edge - first] += run_moments
+    running_modes = np.zeros(end - first + 1)
+    running_modes[:-1] = moments[0, ::-1, 0].cumsum()[::-1]
+    node_counts, node_powers = chebyshev.weights(moments)
+    return Nodes(first, node_counts, node_powers, running_modes)
+
+
+def _runs(edges: Floats, log_eigenvalues: Floats, weights: Floats) -> Iterator[tuple[int, Floats]]:
+    """Each occupied bin, with the sums of each row of weights times the powers of x."""
+    position = log_eigenvalues - edges
+    if (edges[1:] > edges[:-1]).any():
+        order = np.argsort(edges.astype(np.int16), kind="stable")
+        edges, position, weights = edges[order], position[order], weights.take(order, axis=1)
+    basis = chebyshev.powers(position)
+    breaks = (edges[1:] != edges[:-1]).nonzero()[0] + 1
+    for low, high in pairwise([0, *breaks.tolist(), edges.size]):
+        # Two products with a vector are twice as fast as one with a two-row matrix.
+        yield int(edges[low]), (weights[:, None, low:high] @ basis[:, low:high].T)[:, 0]

@@ -19,7 +19,7 @@ from .sums import Sums
 from .task import Task
 
 # Points are solved in blocks whose polynomials stay in cache.
-BLOCK = 2048
+BLOCK = 4096
 
 
 class Terms(NamedTuple):
@@ -88,7 +88,8 @@ def _estimates(task: Task, n: Floats, k: Floats, ridge: Floats, noise: Floats) -
         log_ridge = np.log(ridge)
         table = table_for(task, n[ordinary], k[ordinary], log_ridge[ordinary])
         for start in range(0, ordinary.size, BLOCK):
-            points = ordinary[start : start + BLOCK]
+            # A lone point is solved in scalars, whose arithmetic is several times faster than arrays'.
+            points = ordinary[start : start + BLOCK].squeeze()[()]
             record(points, solve(table, n[points], k[points], log_ridge[points]))
     if (points := np.flatnonzero(frozen)).size:
         record(points, _limit(np.inf, np.minimum(n, k)[points], 0, task.nodes(np.inf).total_power))
@@ -104,7 +105,7 @@ def _limit(log_gamma: float, size: Floats, learnt: float, missed: float) -> Solu
     """γ → 0 or ∞, where every mode is either learnt or missed whole."""
     zero = np.zeros(size.shape)
     return Solution(
-        zero + log_gamma, size - learnt, Sums(zero, zero, zero + learnt, zero + missed, zero, zero, zero)
+        zero + log_gamma, size - learnt, Sums(zero, zero, zero + learnt, zero, zero + missed, zero, zero)
     )
 
 

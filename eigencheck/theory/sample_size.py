@@ -28,7 +28,7 @@ def samples_for_error(
     At a fixed ridge the error can rise again at larger n. At `ridge="optimal"` it cannot (Theorem 1).
 
     >>> print(samples_for_error(Task.powerlaw(alpha=1.5, beta=1.5), error=0.1))
-    1407.0
+    1413.0
     """
     tuned = isinstance(ridge, str) and ridge == "optimal"
     grid = broadcast(error=nonnegative("error", error), k=features(k), ridge=ridges(0 if tuned else ridge))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arguments import Floats, Indices
+from .arguments import SMALLEST, Floats, Indices
 from .nodes import Nodes
 from .sums import Sums, SumTable, evaluate
 from .task import Task
@@ -20,7 +20,6 @@ from .task import Task
 NEWTON_STEPS = 4
 # This far outside the spectrum, in log γ, every sum is a pure power of γ to rounding.
 FAR = 40
-TINY = np.finfo(float).smallest_subnormal
 
 Demand = Callable[[Floats], tuple[Floats, Floats]]
 """From t to the slack that is asked for, and to how fast that falls with t."""
@@ -63,13 +62,13 @@ def table_for(task: Task, n: Floats, k: Floats, log_ridge: Floats) -> SumTable:
 
 
 def solve(table: SumTable, n: Floats, k: Floats, log_ridge: Floats) -> Solution:
-    spread = np.where(k == np.inf, 1, np.abs(n - k) / k)
+    spread = np.where(k == np.inf, 1, np.abs(n - k) / k)[()]
     width = 2 / np.sqrt(k)
 
     def demand(t: Floats) -> tuple[Floats, Floats]:
         # c (c/k + spread) = δ/γ, arranged so that nothing overflows or underflows before c does.
         root = np.exp((log_ridge - t) / 2)
-        radical = np.hypot(spread, width * root) + TINY
+        radical = np.hypot(spread, width * root) + SMALLEST
         slack = 2 * root * (root / (spread + radical))
         return slack, slack * (1 + spread / radical) / 2
 
@@ -82,10 +81,10 @@ def balance(table: SumTable, size: Floats, demand: Demand) -> Solution:
     def surplus(edge: Indices) -> Floats:
         return size - table.whole[edge] - table.edge_excess[edge] - demand(table.edges[edge])[0]
 
-    panel, last = np.zeros(size.shape, dtype=np.intp), table.edges.size - 2
+    panel, last = np.zeros(size.shape, dtype=np.intp)[()], table.edges.size - 2
     for bit in reversed(range(last.bit_length())):
         trial = np.minimum(panel + (1 << bit), last)
-        panel = np.where(surplus(trial) > 0, panel, trial)
+        panel = trial - (trial - panel) * (surplus(trial) > 0)
     below, above = surplus(panel), surplus(panel + 1)
     position = below / (below - above)
 
@@ -96,4 +95,5 @@ def balance(table: SumTable, size: Floats, demand: Demand) -> Solution:
         position -= (room - excess - slack) / (d + fall)
     sums = Sums.at(polynomials, position)
     z = sums.q + sums.d
-    return Solution(edge + position, np.where(2 * z < size, size - z, demand(edge + position)[0]), sums)
+    slack = np.where(2 * z < size, size - z, demand(edge + position)[0])[()]
+    return Solution(edge + position, slack, sums)

@@ -8,14 +8,20 @@ modes, less their U. What is left, `excess` = z − whole, has terms no larger t
 error is small beside dz/dt = −Σ L U, whatever gaps the spectrum has.
 """
 
+import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from . import chebyshev
 from .arguments import Floats, Indices
+from .chebyshev import ORDER, POINTS, coefficients, powers
 from .nodes import Nodes
+
+# The sums, and so the slope of the error, are smooth on a scale of one unit of t.
+SCAN_DENSITY = 16
+DEGREES = np.arange(float(ORDER))
 
 
 class Sums(NamedTuple):
@@ -24,12 +30,12 @@ class Sums(NamedTuple):
     """Σ L U"""
     q: Floats
     """Σ L²"""
+    q_fall: Floats
+    """Σ L² U, which is −½ dq/dt"""
     missed: Floats
     """Σ v² U²"""
     shared: Floats
     """Σ v² L U"""
-    q_fall: Floats
-    """Σ L² U, which is −½ dq/dt"""
     missed_rise: Floats
     """Σ v² L U², which is ½ d(missed)/dt"""
 
@@ -46,29 +52,35 @@ class Scan(NamedTuple):
     sums: Sums
 
 
-OVER_MODES, OVER_POWER = [0, 1, 2, 5], [3, 4, 6]
-# The sums, and so the slope of the error, are smooth on a scale of one unit of t.
-SCAN_DENSITY = 16
-
-
 class SumTable:
-    """Covers low ≤ t ≤ high, in panels numbered from 0. A panel is filled when it is first used."""
+    """Covers low ≤ t ≤ high, in unit panels numbered from 0. A panel is filled when it is first used."""
 
     def __init__(self, nodes: Nodes, low: float, high: float) -> None:
-        self.nodes = nodes
-        self.edges = np.arange(int(np.floor(low)), int(np.floor(high)) + 2)
-        self.whole = nodes.modes_from(self.edges + 1)
-        excess = self._summands(self.edges, np.zeros(1))[0].ravel()
-        windows = sliding_window_view(excess, nodes.counts.size)[:: chebyshev.ORDER]
-        self.edge_excess: Floats = (windows @ nodes.counts.ravel())[::-1]
-        self._polynomials = np.empty((len(Sums._fields), chebyshev.ORDER, self.edges.size))
+        first, last = math.floor(low), math.floor(high) + 1
+        self.edges = np.arange(first, last + 1.0)
+        self.whole = nodes.modes_from(np.arange(first + 1, last + 2))
+        self._counts, self._powers, self._null_power = (
+            nodes.counts.ravel(),
+            nodes.powers.ravel(),
+            nodes.null_power,
+        )
+
+        reach = 1 << max(last - nodes.first, nodes.end - first, 31).bit_length()
+        self._kernels = _kernels(reach)
+        self._first_row = (reach + nodes.first - first) * ORDER
+        rows = slice(self._first_row - (last - first) * ORDER, self._first_row + self._counts.size)
+        windows = sliding_window_view(self._kernels.edge_excess[rows], self._counts.size)
+        self.edge_excess: Floats = windows[::-ORDER] @ self._counts
+        self._polynomials = np.empty((len(Sums._fields) * ORDER, self.edges.size))
         self._filled = np.zeros(self.edges.size, dtype=bool)
 
     def polynomials(self, panels: Indices) -> Floats:
         """Coefficients, with the shape (sum, power of x, point)."""
-        if not (filled := self._filled[panels]).all():
-            self._fill(np.flatnonzero(np.bincount(panels[~filled])))
-        return self._polynomials.take(panels, axis=2)
+        wanted = np.zeros(self.edges.size, dtype=bool)
+        wanted[panels] = True
+        for panel in (wanted > self._filled).nonzero()[0].tolist():
+            self._fill(panel)
+        return self._polynomials.reshape(-1, ORDER, self.edges.size).take(panels, axis=2)
 
     def scan(self, low: float) -> Scan:
         """The sums at evenly spaced t, from `low` to the table's end."""
@@ -78,40 +90,41 @@ class SumTable:
             self.edges[panels] + position, self.whole[panels], Sums.at(self.polynomials(panels), position)
         )
 
-    def _fill(self, panels: Indices) -> None:
-        edges, nodes = self.edges[panels], self.nodes
-        excess, learnt, unlearnt = self._summands(edges, chebyshev.POINTS)
-        both = learnt * unlearnt
-        over_modes = np.concatenate([excess, both, learnt * learnt, both * learnt], axis=1)
-        over_power = np.concatenate([unlearnt * unlearnt, both, both * unlearnt], axis=1)
-        starts = ((edges[-1] - edges) * chebyshev.ORDER).tolist()
-        for sums, weights, summands in (
-            (OVER_MODES, nodes.counts, over_modes),
-            (OVER_POWER, nodes.powers, over_power),
-        ):
-            values = np.array([weights.ravel() @ summands[start : start + weights.size] for start in starts])
-            polynomials = chebyshev.coefficients(values.reshape(-1, chebyshev.ORDER))
-            self._polynomials[np.array(sums), :, panels[:, None]] = polynomials.reshape(
-                panels.size, len(sums), -1
-            )
-        self._polynomials[Sums._fields.index("missed"), 0, panels] += nodes.null_power
-        self._filled[panels] = True
+    def _fill(self, panel: int) -> None:
+        start = self._first_row - panel * ORDER
+        rows = slice(start, start + self._counts.size)
+        over_modes = self._counts @ self._kernels.over_modes[rows]
+        over_power = self._powers @ self._kernels.over_power[rows]
+        over_power[0] += self._null_power
+        self._polynomials[:, panel] = np.concatenate([over_modes, over_power])
+        self._filled[panel] = True
 
-    def _summands(self, edges: Indices, positions: Floats) -> tuple[Floats, Floats, Floats]:
-        """The terms of `excess`, L and U: a row for each node at each distance, a column for each position."""
-        distances = np.arange(self.nodes.first - edges[-1], self.nodes.end - edges[0])[:, None, None]
-        log_ratio = distances + (chebyshev.POINTS[:, None] - positions)
-        above = log_ratio > 0
-        ratio = np.exp(-np.abs(log_ratio))
-        larger = 1 / (1 + ratio)
-        smaller = ratio * larger
-        learnt, unlearnt = np.where(above, larger, smaller), np.where(above, smaller, larger)
-        excess = np.where(distances > 0, -unlearnt, learnt)
-        shape = -1, positions.size
-        return excess.reshape(shape), learnt.reshape(shape), unlearnt.reshape(shape)
+
+class _Kernels(NamedTuple):
+    """What a unit weight adds to each sum: a row for each node of each bin, from `reach` below t's to above."""
+
+    edge_excess: Floats
+    over_modes: Floats
+    over_power: Floats
+
+
+@lru_cache(maxsize=4)
+def _kernels(reach: int) -> _Kernels:
+    distance = np.arange(-reach, reach)[:, None, None]
+    log_ratio = distance + (POINTS[:, None] - np.append(0, POINTS))
+    with np.errstate(under="ignore"):
+        L, U = np.exp(-np.logaddexp(0, -log_ratio)), np.exp(-np.logaddexp(0, log_ratio))
+        excess = np.where(distance > 0, -U, L)
+        over_modes, over_power = (
+            np.hstack([coefficients(summand[..., 1:].reshape(-1, ORDER)) for summand in summands])
+            for summands in [(excess, L * U, L * L, L * L * U), (U * U, L * U, L * U * U)]
+        )
+    return _Kernels(excess[..., 0].flatten(), over_modes, over_power)
 
 
 def evaluate(polynomials: Floats, position: Floats) -> Floats:
     """The first few sums, one a row, at each point's position in its panel."""
-    values: Floats = np.einsum("spn,pn->sn", polynomials, chebyshev.powers(position))
+    if polynomials.ndim == 2:
+        return polynomials @ (2 * position - 1) ** DEGREES
+    values: Floats = np.einsum("spn,pn->sn", polynomials, powers(position))
     return values

@@ -55,7 +55,7 @@ class Task:
         if multiplicities is None:
             counts = np.broadcast_to(1.0, levels.shape)
         else:
-            counts = np.atleast_1d(nonnegative("multiplicities", positive("multiplicities", multiplicities)))
+            counts = np.atleast_1d(positive("multiplicities", multiplicities))
         for name, values in ("target_power", power), ("multiplicities", counts):
             if values.shape != levels.shape:
                 raise InputError(
@@ -146,10 +146,13 @@ def _eigenvalues(values: ArrayLike) -> Floats:
     levels = np.atleast_1d(floats("eigenvalues", values))
     if levels.ndim > 1:
         raise InputError(f"eigenvalues has shape {levels.shape}, but must be a flat list")
-    require("eigenvalues", levels, np.isfinite(levels), "finite")
-    least = -ROUNDING * levels.max(initial=0)
-    require("eigenvalues", levels, levels >= least, f"at least 0 (rounding explains down to {least + 0:.2g})")
-    return np.maximum(levels, 0, out=levels)
+    lowest, highest = levels.min(initial=0), levels.max(initial=0)
+    if not (lowest == 0 and highest < math.inf):
+        require("eigenvalues", levels, np.isfinite(levels), "finite")
+        least = 0 - ROUNDING * highest
+        require("eigenvalues", levels, levels >= least, f"at least 0 (rounding explains down to {least:.2g})")
+        levels[levels < 0] = 0
+    return levels
 
 
 def _noise(noise: float) -> float:

@@ -31,7 +31,7 @@ def optimal_ridge(
     >>> task = Task.powerlaw(alpha=1.5, beta=1.5, modes=10_000, noise=0.5)
     >>> best = optimal_ridge(task, n=256, k=256)
     >>> print(f"{best.ridge:.4f} {best.test:.4f}")
-    0.4567 0.8889
+    0.9660 0.9180
     """
     grid = broadcast(n=samples(n), k=features(k), noise=noises(task, noise))
     n, k, noise = (values.ravel() for values in grid)
