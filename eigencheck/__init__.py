@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .errors import InputError as InputError
+    from .simulation.run import simulate as simulate
     from .theory.asymptotics import interpolation_threshold as interpolation_threshold
     from .theory.asymptotics import optimal_fitting_ratio as optimal_fitting_ratio
     from .theory.asymptotics import powerlaw_risk as powerlaw_risk
@@ -24,6 +25,7 @@ _MODULE_OF = {
     "PowerLawTail": ".theory.task",
     "Task": ".theory.task",
     "predict": ".theory.risk",
+    "simulate": ".simulation.run",
     "interpolation_threshold": ".theory.asymptotics",
     "optimal_fitting_ratio": ".theory.asymptotics",
     "powerlaw_risk": ".theory.asymptotics",

@@ -1,0 +1,1 @@
+"""Real ridge regressions on Gaussian data, in JAX. `run.simulate` is the way in."""

@@ -1,0 +1,84 @@
+"""Where the trials run: choosing and describing devices, and spreading a batch over them."""
+
+import os
+import platform
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+from jax import Array, lax
+from jax.sharding import Mesh, PartitionSpec
+
+from ..errors import InputError
+from . import bidiagonal
+from .bidiagonal import Draws, State
+
+Devices = tuple[Any, ...]
+Advance = Callable[[State, Draws, Any, Any, Any], tuple[State, Array]]
+KINDS = "auto", "cpu", "gpu"
+
+
+@contextmanager
+def float64() -> Iterator[None]:
+    """JAX computes in full double precision inside this block, in this thread only."""
+    with jax.enable_x64(True), jax.default_matmul_precision("highest"):
+        yield
+
+
+def choose(kind: str = "auto") -> Devices:
+    """This process's devices of that kind. "auto" takes JAX's default, a GPU if there is one."""
+    if kind not in KINDS:
+        raise InputError(f"device is {kind!r}, but must be one of {', '.join(KINDS)}")
+    try:
+        return tuple(jax.local_devices(backend=None if kind == "auto" else kind))
+    except RuntimeError:
+        raise InputError(
+            f"device is {kind!r}, but JAX finds none. For an NVIDIA card, install eigencheck[cuda]"
+        ) from None
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def describe(kind: str = "auto") -> str:
+    """The hardware in words, such as "AMD EPYC, 2 cores" or "4 × NVIDIA H100"."""
+    devices = choose(kind)
+    if devices[0].platform == "cpu":
+        name = f"{_processor()}, {cores()} core{'s' * (cores() > 1)}"
+    else:
+        name = f"{len(devices)} × " * (len(devices) > 1) + devices[0].device_kind
+    return name + f", in each of {jax.process_count()} processes" * (jax.process_count() > 1)
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(names, platform.processor() or platform.machine())
+
+
+@cache
+def sharded_advance(devices: Devices, together: bool) -> Advance:
+    """`bidiagonal.advance` for a batch of trials, of which each device takes an equal share.
+
+    A CPU takes its trials one after another, so that each stays in cache and a solved one costs nothing.
+    A GPU needs the width, and takes them `together`.
+    """
+
+    def share(state: State, draws: Draws, steps: Array, first: Array, roots: Array) -> Any:
+        if together:
+            advance = jax.vmap(bidiagonal.advance, in_axes=(0, 0, None, None, None))
+            return advance(state, draws, steps.max(), first, roots)
+        return lax.map(lambda trial: bidiagonal.advance(*trial, first, roots), (state, draws, steps))
+
+    split, whole = PartitionSpec("trials"), PartitionSpec()
+    mesh = Mesh(np.array(devices), ("trials",))
+    specs = split, split, split, whole, whole
+    return jax.jit(
+        jax.shard_map(share, mesh=mesh, in_specs=specs, out_specs=split, check_vma=False), donate_argnums=0
+    )

@@ -1,0 +1,57 @@
+"""The coordinates that a regression works in, and Gaussian vectors drawn in them.
+
+Modes of one level are interchangeable, so the t-th vector drawn can be rotated to have t normal entries
+in that level and then one χ entry (Bartlett's construction). A level thus needs one coordinate for each
+vector drawn, however large its multiplicity.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..theory.arguments import Floats, Indices
+from .levels import Levels
+
+
+class Modes(NamedTuple):
+    """First the label noise, then each level's mode along the target, then the rest in order of birth."""
+
+    roots: Floats  # √λ
+    leading: int  # How many come before the rest.
+    birth: Indices  # For each of the rest, the vector that first reaches it.
+    freedom: Floats  # And the degrees of freedom of that vector's entry.
+
+    def draw(self, random: np.random.Generator, first: int, out: Floats) -> None:
+        """Fill `out`, of shape (trials, vectors, modes), with Gaussian vectors number `first` and on."""
+        trials, vectors, _ = out.shape
+        for trial in out:
+            random.standard_normal(out=trial)
+        low, high = np.searchsorted(self.birth, [first, first + vectors])
+        rest = out[:, :, self.leading :]
+        rest[:, :, high:] = 0
+        born, birth = np.arange(low, high), self.birth[low:high] - first
+        rest[:, :, low:high] *= birth < np.arange(vectors)[:, None]
+        rest[:, birth, born] = np.sqrt(random.chisquare(self.freedom[born], (trials, born.size)))
+
+
+def mode_count(levels: Levels, vectors: int) -> int:
+    """How many coordinates hold so many vectors: rounded up, so that few shapes are compiled."""
+    needed = 1 + int(np.minimum(levels.counts, vectors + 1).sum())
+    unit = max(128, 2 ** (needed.bit_length() - 3))
+    return -(-needed // unit) * unit
+
+
+def modes_of(levels: Levels, vectors: int) -> Modes:
+    """Coordinates for so many vectors. Those for fewer vectors are the first of these."""
+    extra = np.minimum(levels.counts - 1, vectors).astype(int)
+    level = np.repeat(np.arange(extra.size), extra)
+    birth = np.arange(level.size) - (np.cumsum(extra) - extra)[level]
+    order = np.argsort(birth, kind="stable")
+    level, birth = level[order], birth[order]
+    roots = np.sqrt(np.r_[0, levels.eigenvalues, levels.eigenvalues[level]])
+    return Modes(
+        roots=np.pad(roots, (0, mode_count(levels, vectors) - roots.size)),
+        leading=1 + extra.size,
+        birth=birth,
+        freedom=levels.counts[level] - 1 - birth,
+    )

@@ -1,0 +1,128 @@
+"""Replacing the many small eigenvalues of a spectrum with a few levels of high multiplicity.
+
+The levels are the nodes and weights of a Gauss quadrature for the small eigenvalues, and the target's
+power is shared out among them by non-negative least squares. This is the simulation's one approximation.
+A replacement is accepted only if it keeps the spectrum's resolvent sums, Σ Lᵖ and Σ v²(1 − L)ᵖ with
+L = λ/(λ + t) and p = 1, 2, at every scale t that a regression of the given size can resolve.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from scipy.linalg import eigh_tridiagonal
+from scipy.optimize import nnls
+
+from ..theory.arguments import Floats
+from ..theory.task import Task
+from .levels import Levels, levels_of
+
+TOLERANCE = 1e-4
+MOST_NODES = 24
+# A shorter head would save nothing, and a few samples already see the shape of a short one.
+LEAST_HEAD = 32
+
+
+@lru_cache(maxsize=64)
+def shortened(task: Task, size: float, kept: float = LEAST_HEAD) -> Levels:
+    """The cheapest levels that stand in for `task` in a regression that fits up to `size` modes.
+
+    At least the first `kept` modes stay as they are.
+    """
+    levels = levels_of(task, size)
+    least_head = 1 + int(np.searchsorted(np.cumsum(levels.counts), kept))
+    if least_head >= len(levels.counts):
+        return levels
+    sums = _Sums(levels, _scales(levels, size))
+    for head, nodes in _candidates(levels, size, least_head):
+        if replacement := sums.replace(head, nodes):
+            return replacement
+    return levels
+
+
+def _scales(levels: Levels, size: float) -> Floats:
+    """Values of t, from where Σ L is safely above `size` to past the largest eigenvalue."""
+    log_eigenvalues = np.log(levels.eigenvalues)
+    low, high = log_eigenvalues[-1] - 7, math.log(levels.eigenvalues @ levels.counts)
+    top = high + 1
+    while high - low > 0.01:
+        middle = (low + high) / 2
+        fitted = levels.counts @ (levels.eigenvalues / (levels.eigenvalues + math.exp(middle)))
+        low, high = (middle, high) if fitted > size + 2 * math.sqrt(size) else (low, middle)
+    return np.exp(low + (top - low) * np.linspace(0, 1, 24) ** 2)
+
+
+def _candidates(levels: Levels, size: float, least_head: int) -> list[tuple[int, int]]:
+    """Pairs of a head's length and a number of nodes, cheapest first."""
+    # A level takes one row for each vector drawn, and a typical regression draws about this many.
+    vectors = 2 * min(size, 8 * size**0.4)
+    rows = np.cumsum(np.minimum(levels.counts, vectors))
+    heads = np.unique(np.geomspace(least_head, len(rows), 24).round().astype(int))
+    costs = [
+        (rows[head - 1] + nodes * vectors, int(head), nodes)
+        for head in heads
+        for nodes in range(1, min(MOST_NODES, len(rows) - head - 1) + 1)
+    ]
+    return [(head, nodes) for cost, head, nodes in sorted(costs) if cost < rows[-1]]
+
+
+class _Sums:
+    """The resolvent sums over every tail of a spectrum, and the error that each may have."""
+
+    def __init__(self, levels: Levels, scales: Floats) -> None:
+        self.levels, self.scales = levels, scales
+        learned, missed = self._shares(levels.eigenvalues)
+        self.count_sums = np.cumsum((levels.counts[:, None] * learned)[::-1], axis=0)[::-1]
+        self.power_sums = np.cumsum((levels.power[:, None] * missed)[::-1], axis=0)[::-1]
+        # Σ L(1 − L) is how far Σ L moves when t does, so it turns an error in Σ L into a relative one in t.
+        sensitivity = levels.counts @ (learned * missed)[:, : scales.size]
+        self.count_slack = TOLERANCE * np.tile(sensitivity, 2)
+        self.power_slack = TOLERANCE * (self.power_sums[0] + levels.unlearnable) + np.finfo(float).tiny
+
+    def _shares(self, eigenvalues: Floats) -> tuple[Floats, Floats]:
+        total = eigenvalues[:, None] + self.scales
+        learned, missed = eigenvalues[:, None] / total, self.scales / total
+        return np.hstack([learned, learned**2]), np.hstack([missed, missed**2])
+
+    def replace(self, head: int, nodes: int) -> Levels | None:
+        """The first `head` levels and `nodes` new ones, or None if they are not accurate enough."""
+        old = self.levels
+        eigenvalues, counts = _gauss_levels(old.eigenvalues[head:], old.counts[head:], self.scales[0], nodes)
+        error = counts @ self._shares(eigenvalues)[0] - self.count_sums[head]
+        if not np.all(np.abs(error) <= self.count_slack):
+            return None
+
+        # The last level of the head and an eigenvalue of zero can carry the target too.
+        missed = self._shares(np.r_[old.eigenvalues[head - 1], eigenvalues, 0])[1]
+        shares, _ = nnls((missed / self.power_slack).T, self.power_sums[head] / self.power_slack)
+        if not np.all(np.abs(shares @ missed - self.power_sums[head]) <= self.power_slack):
+            return None
+        return Levels(
+            np.r_[old.eigenvalues[:head], eigenvalues],
+            np.r_[old.counts[:head], counts],
+            np.r_[old.power[: head - 1], old.power[head - 1] + shares[0], shares[1:-1]],
+            old.unlearnable + shares[-1],
+        )
+
+
+def _gauss_levels(eigenvalues: Floats, counts: Floats, scale: float, nodes: int) -> tuple[Floats, Floats]:
+    """Gauss quadrature in log(1 + λ/scale) for the weight λ/(λ + scale), by Golub and Welsch's method.
+
+    The weight is finite even on an endless spectrum, and in this variable every resolvent with t ≥ scale
+    is analytic in a strip of width π, so a few nodes cover many decades.
+    """
+    position, weight = np.log1p(eigenvalues / scale), counts * eigenvalues / (eigenvalues + scale)
+    diagonal, beside = np.zeros(nodes), np.zeros(nodes + 1)
+    with np.errstate(all="ignore"):  # A degenerate tail gives NaN, which the caller's test rejects.
+        previous, current = np.zeros_like(weight), np.sqrt(weight / weight.sum())
+        for index in range(nodes):
+            diagonal[index] = current @ (position * current)
+            following = (position - diagonal[index]) * current - beside[index] * previous
+            beside[index + 1] = np.linalg.norm(following)
+            previous, current = current, following / beside[index + 1]
+        positions, vectors = eigh_tridiagonal(np.nan_to_num(diagonal), np.nan_to_num(beside[1:-1]))
+        weights = weight.sum() * vectors[0] ** 2
+        whole = np.maximum(np.round(weights / -np.expm1(-positions)), 1)
+        # Each level keeps its weight when its multiplicity is rounded.
+        levels = scale * weights / (whole - weights)
+    return np.where(levels > 0, levels, np.nan)[::-1], whole[::-1]
