@@ -2,6 +2,7 @@
 
 import os
 import platform
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -79,6 +80,17 @@ def sharded_advance(devices: Devices, together: bool) -> Advance:
     split, whole = PartitionSpec("trials"), PartitionSpec()
     mesh = Mesh(np.array(devices), ("trials",))
     specs = split, split, split, whole, whole
-    return jax.jit(
-        jax.shard_map(share, mesh=mesh, in_specs=specs, out_specs=split, check_vma=False), donate_argnums=0
-    )
+    sharded = jax.shard_map(share, mesh=mesh, in_specs=specs, out_specs=split, check_vma=False)
+    jitted = jax.jit(sharded, donate_argnums=0)
+    compiled: dict[tuple[int, ...], Advance] = {}
+    locks: dict[tuple[int, ...], threading.Lock] = {}
+
+    def advance(state: State, draws: Draws, *rest: Any) -> tuple[State, Array]:
+        # Left to itself, `jit` compiles a shape again in each thread that meets it while it is new.
+        shape = *state.data_basis.shape, draws.chi.shape[-1]
+        with locks.setdefault(shape, threading.Lock()):
+            if shape not in compiled:
+                compiled[shape] = jitted.lower(state, draws, *rest).compile()
+        return compiled[shape](state, draws, *rest)
+
+    return advance

@@ -14,7 +14,7 @@ from .devices import Advance
 from .levels import Levels
 from .modes import Modes, mode_count, modes_of
 from .ridges import Bidiagonal, fit
-from .tail import shortened
+from .tail import rounded_size, shortened
 
 # Saved runs name this number. Raise it with any change that gives a seed other trials.
 METHOD = 1
@@ -37,8 +37,7 @@ class Regression:
 
     def __init__(self, task: Task, n: float, k: float, ridges: Floats) -> None:
         self.n, self.k, self.sides = n, k, 1 if k == math.inf else 2
-        # Sizes are rounded up to a power of 4, so that a sweep shares its levels and compiled shapes.
-        size = 4.0 ** math.ceil(math.log2(max(16, min(n, k, task.rank))) / 2)
+        size = rounded_size(min(n, k, task.rank))
         eigenvalues, counts, power, unlearnable = shortened(task.with_noise(0), size)
         if not eigenvalues.size:
             # A kernel of zeros learns nothing, as any kernel does under an endless ridge.
@@ -151,12 +150,11 @@ class Regression:
         )
         with np.errstate(all="ignore"):
             found = fit(revealed, self.ridges[ridges], self.n, self.floor, self.rank == self.n)
-            distance = np.sqrt(found.test)
-            latest = np.array([found.test, found.train, found.rounding / distance])
+        latest = np.array(found[:3])
         failed = ~np.isfinite(latest).all(axis=0)
         latest[:, failed] = [[0], [0], [np.inf]]
         place = np.ix_(trials, ridges)
-        solved = unsolved[place] & (failed | (steps > self.rank) | (found.truncation <= TOLERANCE * distance))
+        solved = unsolved[place] & (failed | (steps > self.rank) | (found.truncation <= TOLERANCE))
         results[:, *place] = np.where(solved, latest, results[:, *place])
         unsolved[place] &= ~solved
 

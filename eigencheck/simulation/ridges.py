@@ -1,8 +1,8 @@
 """Ridge regression on a lower-bidiagonal matrix B, for many trials and ridges at once.
 
-With its first columns only, this is the iterate of conjugate gradients on the normal equations. The signs
-of the weights and of the residual alternate, so their sizes follow from recurrences that never subtract:
-a train error is accurate however small it is.
+With only the first columns of B, this is an iterate of conjugate gradients on the normal equations, and
+comes with bounds on its error. The signs of the weights and of the residual alternate, so their sizes
+follow from recurrences that never subtract: a train error is accurate however small it is.
 """
 
 from typing import NamedTuple
@@ -23,12 +23,12 @@ class Bidiagonal(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """Each has the shape (trials, ridges). The last two estimate errors in the square root of `test`."""
+    """Each has the shape (trials, ridges). The last two are relative errors in the roots of the first two."""
 
     test: Floats
     train: Floats
-    truncation: Floats
     rounding: Floats
+    truncation: Floats
 
 
 def fit(matrix: Bidiagonal, ridges: Floats, samples: float, floor: float, interpolates: bool) -> Fit:
@@ -37,50 +37,62 @@ def fit(matrix: Bidiagonal, ridges: Floats, samples: float, floor: float, interp
     `interpolates` says that the whole matrix has a rank of `samples`.
     """
     alpha, beta = matrix.alpha.T[:, :, None], matrix.beta.T[:, :, None]
-    columns, coupling = len(alpha) - 1, alpha * beta
-    pivots = _pivots(alpha**2, beta**2, ridges)
-    ratios = coupling[1:] / pivots
-    gradients = coupling[0] * np.cumprod(np.r_[np.ones_like(ratios[:1]), ratios], axis=0)
+    parts = _parts(alpha**2, beta**2, ridges)
+    pivots = parts[:-1] + beta[1:] ** 2
+    ratios = (alpha * beta)[1:] / pivots
+    gradients = alpha[0] * beta[0] * _products(ratios)
 
     # The weights, and the latest direction of search, scaled to move the objective by one unit.
-    sources = np.zeros((columns, 2, *pivots.shape[1:]))
+    sources = np.zeros((len(pivots), 2, *pivots.shape[1:]))
     sources[:, 0], sources[-1, 1] = gradients[:-1] / pivots, pivots[-1] ** -0.5
-    weights, direction = _back_substitute(sources, ratios).swapaxes(0, 1)
-    signed = matrix.predictors[:, 1:].swapaxes(1, 2) * (-1) ** np.arange(columns)
-    test = np.sum((signed @ weights.swapaxes(0, 1) - matrix.predictors[:, 0, :, None]) ** 2, axis=1)
-    gain = np.sum((signed @ direction.swapaxes(0, 1)) ** 2, axis=1)
+    weights, direction = _back_substitute(sources, ratios[:-1]).transpose(1, 2, 0, 3)
+    signed = matrix.predictors[:, 1:].swapaxes(1, 2) * (-1) ** np.arange(len(pivots))
+    test = np.sum((signed @ weights - matrix.predictors[:, 0, :, None]) ** 2, axis=1)
 
-    # Bᵀr = δw gives the residual from its last entry. Where the columns to come will fit that entry,
-    # only the share that the ridge leaves is kept.
-    last = beta[-1] * weights[-1]
-    if interpolates:
-        last *= np.where(ridges > 0, ridges / (ridges + alpha[-1] ** 2), 0)
-    residual = _back_substitute(np.r_[ridges * weights / alpha[:-1], last[None]], beta[1:] / alpha[:-1])
-
-    # Meurant and Tichý's (2019) form of the Gauss–Radau bound on the objective's distance from its minimum.
+    # Meurant and Tichý's (2019) form of the Gauss–Radau bound on the objective's distance from its minimum,
+    # times the test error that one unit of the objective is worth.
     excess = 1 / ((ridges + floor) * np.sum(gradients**-2.0, axis=0))
+    gain = np.maximum(np.sum((signed @ direction) ** 2, axis=1), 1 / samples)
+    most, least = _squared_residuals(alpha, beta, parts, ridges, floor, interpolates)
     return Fit(
         test=test,
-        train=np.sum(residual**2, axis=0) / samples,
-        truncation=np.sqrt(excess * np.maximum(gain, 1 / samples)),
-        rounding=EPSILON * (1 + np.linalg.norm(weights, axis=0)),
+        train=least / samples,
+        rounding=EPSILON * (1 + np.linalg.norm(weights, axis=1)) / np.sqrt(test),
+        truncation=np.fmax(np.sqrt(excess * gain / test), np.abs(np.sqrt(most / least) - 1)),
     )
 
 
-def _pivots(alpha2: Floats, beta2: Floats, ridges: Floats) -> Floats:
-    """D in BᵀB + δ = L D Lᵀ, by the differential qd recurrence."""
-    pivots = np.empty((len(alpha2) - 1, alpha2.shape[1], ridges.size))
-    part = alpha2[0] + ridges
-    for pivot, next_alpha2, next_beta2 in zip(pivots, alpha2[1:], beta2[1:], strict=True):
-        np.add(part, next_beta2, out=pivot)
-        part = ridges + next_alpha2 * (part / pivot)
-    return pivots
+def _parts(alpha2: Floats, beta2: Floats, ridges: Floats) -> Floats:
+    """s, where BᵀB + δ = L D Lᵀ has D[j] = s[j] + β[j + 1]²: the differential qd recurrence."""
+    parts = np.empty((*alpha2.shape[:2], ridges.size))
+    parts[0] = alpha2[0] + ridges
+    for part, following, next_alpha2, next_beta2 in zip(parts, parts[1:], alpha2[1:], beta2[1:], strict=False):
+        np.add(ridges, next_alpha2 * (part / (part + next_beta2)), out=following)
+    return parts
+
+
+def _squared_residuals(
+    alpha: Floats, beta: Floats, parts: Floats, ridges: Floats, floor: float, interpolates: bool
+) -> Floats:
+    """|δ(BBᵀ + δ)⁻¹y|², if the columns to come fit the least and the most that they can of its last entry."""
+    # The pivots of BBᵀ + δ are τs.
+    tau = np.r_[np.ones_like(parts[:1]), 1 + beta[1:] ** 2 / parts[:-1]]
+    ratios = alpha[:-1] * beta[1:] / (tau * parts)[:-1]
+    unfitted = np.repeat(np.where(ridges > 0, ridges / parts, 0)[:, None], 2, axis=1)
+    if interpolates:
+        unfitted[-1, 0] = np.where(ridges > 0, ridges / (ridges + floor), 0)
+    else:
+        unfitted[-1] = 1
+    residuals = _back_substitute((beta[0] * _products(ratios) / tau)[:, None] * unfitted, ratios)
+    return np.sum(residuals**2, axis=0)  # type: ignore[no-any-return]
+
+
+def _products(ratios: Floats) -> Floats:
+    return np.cumprod(np.r_[np.ones_like(ratios[:1]), ratios], axis=0)
 
 
 def _back_substitute(sources: Floats, ratios: Floats) -> Floats:
     """Overwrite `sources` with x, where x[i] = sources[i] + ratios[i]·x[i + 1]."""
-    for current, following, ratio in zip(
-        sources[-2::-1], sources[:0:-1], ratios[len(sources) - 2 :: -1], strict=False
-    ):
+    for current, following, ratio in zip(sources[-2::-1], sources[:0:-1], ratios[::-1], strict=True):
         current += ratio * following
     return sources

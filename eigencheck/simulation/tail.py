@@ -21,6 +21,12 @@ TOLERANCE = 1e-4
 MOST_NODES = 24
 # A shorter head would save nothing, and a few samples already see the shape of a short one.
 LEAST_HEAD = 32
+# Sizes are rounded up to these steps, so that a sweep shares its levels and its compiled shapes.
+LEAST_SIZE, SIZE_STEP = 16, 4
+
+
+def rounded_size(size: float) -> float:
+    return LEAST_SIZE * float(SIZE_STEP) ** math.ceil(math.log2(max(size / LEAST_SIZE, 1)) / math.log2(SIZE_STEP))
 
 
 @lru_cache(maxsize=64)
@@ -33,7 +39,7 @@ def shortened(task: Task, size: float, kept: float = LEAST_HEAD) -> Levels:
     least_head = 1 + int(np.searchsorted(np.cumsum(levels.counts), kept))
     if least_head >= len(levels.counts):
         return levels
-    sums = _Sums(levels, _scales(levels, size))
+    sums = _Sums(levels, _scales(levels, size), size / SIZE_STEP if size > LEAST_SIZE else 1)
     for head, nodes in _candidates(levels, size, least_head):
         if replacement := sums.replace(head, nodes):
             return replacement
@@ -69,14 +75,14 @@ def _candidates(levels: Levels, size: float, least_head: int) -> list[tuple[int,
 class _Sums:
     """The resolvent sums over every tail of a spectrum, and the error that each may have."""
 
-    def __init__(self, levels: Levels, scales: Floats) -> None:
+    def __init__(self, levels: Levels, scales: Floats, least_size: float) -> None:
         self.levels, self.scales = levels, scales
         learned, missed = self._shares(levels.eigenvalues)
         self.count_sums = np.cumsum((levels.counts[:, None] * learned)[::-1], axis=0)[::-1]
         self.power_sums = np.cumsum((levels.power[:, None] * missed)[::-1], axis=0)[::-1]
-        # Σ L(1 − L) is how far Σ L moves when t does, so it turns an error in Σ L into a relative one in t.
-        sensitivity = levels.counts @ (learned * missed)[:, : scales.size]
-        self.count_slack = TOLERANCE * np.tile(sensitivity, 2)
+        # The sums of L and L² are counts of modes, to be set against the samples that they leave unused.
+        fitted, squares = np.split(self.count_sums[0], 2)
+        self.count_slack = TOLERANCE * np.tile(np.maximum(fitted, least_size) - squares, 2)
         self.power_slack = TOLERANCE * (self.power_sums[0] + levels.unlearnable) + np.finfo(float).tiny
 
     def _shares(self, eigenvalues: Floats) -> tuple[Floats, Floats]:
@@ -121,8 +127,9 @@ def _gauss_levels(eigenvalues: Floats, counts: Floats, scale: float, nodes: int)
             beside[index + 1] = np.linalg.norm(following)
             previous, current = current, following / beside[index + 1]
         positions, vectors = eigh_tridiagonal(np.nan_to_num(diagonal), np.nan_to_num(beside[1:-1]))
-        weights = weight.sum() * vectors[0] ** 2
-        whole = np.maximum(np.round(weights / -np.expm1(-positions)), 1)
-        # Each level keeps its weight when its multiplicity is rounded.
-        levels = scale * weights / (whole - weights)
+        missed = np.exp(-positions)
+        exact = weight.sum() * vectors[0] ** 2 / -np.expm1(-positions)
+        whole = np.maximum(np.round(exact), 1)
+        # A level that is mostly unlearned keeps its weight, to first order, when its multiplicity is rounded.
+        levels = scale * np.expm1(positions) * (exact / whole) ** np.minimum(1 / missed, 2)
     return np.where(levels > 0, levels, np.nan)[::-1], whole[::-1]
