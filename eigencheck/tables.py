@@ -23,6 +23,8 @@ from .theory.arguments import EntryError, Floats, floats
 
 MAX_BYTES = 2**31
 MAX_TITLE_LINES = 200
+# A spreadsheet's #N/A or #### is a broken number, not a comment.
+COMMENT = re.compile(r"[#%](?![A-Z][A-Z/]|#+$)")
 SEPARATORS = "\t;,| "
 
 
@@ -228,7 +230,7 @@ def _find_header(top: Sequence[str], wanted: _Wanted) -> tuple[int, str, list[st
     if count:
         return place + 1, separator, _trimmed(_split(top[place], separator))
     for place, line in enumerate(top):
-        if line.strip() and not line.startswith(("#", "%")):
+        if line.strip() and not COMMENT.match(line):
             if not re.fullmatch(r"[-+.\deE\s\"" + SEPARATORS + "]+", line):
                 raise wanted.unnamed(f"starts with {line.strip()[:60]!r}")
             return place, next((separator for separator in SEPARATORS if separator in line), ","), []
@@ -242,7 +244,7 @@ def _numbers(
     decimal_commas, doubt = False, None
     for row, cells in body:
         if len(cells) != width or not cells[0][:1].isdigit():
-            if not _trimmed(cells) or cells[0].startswith(("#", "%")):
+            if not _trimmed(cells) or COMMENT.match(cells[0]):
                 continue
             if len(cells) > width:
                 raise InputError(f"{path}, row {row} has {len(cells)} cells, but the first row has {width}")

@@ -20,6 +20,8 @@ from .task import Task
 
 # Points are solved in blocks whose polynomials stay in cache.
 BLOCK = 4096
+# Further below the spectrum, even the square root of δ/λ would near underflow.
+DEEPEST_RIDGE = 450 * math.log(10)
 
 
 class Terms(NamedTuple):
@@ -86,6 +88,8 @@ def _estimates(task: Task, n: Floats, k: Floats, ridge: Floats, noise: Floats) -
 
     if (ordinary := np.flatnonzero(~(saturated | frozen))).size:
         log_ridge = np.log(ridge)
+        resolved = (ridge == 0) | (log_ridge > task.log_smallest - DEEPEST_RIDGE)
+        require("ridge", ridge, resolved, "0, or above 1e-450 times the smallest eigenvalue")
         table = table_for(task, n[ordinary], k[ordinary], log_ridge[ordinary])
         for start in range(0, ordinary.size, BLOCK):
             # A lone point is solved in scalars, whose arithmetic is several times faster than arrays'.

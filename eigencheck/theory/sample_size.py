@@ -56,7 +56,7 @@ def _sizes_along_log_gamma(task: Task, start: float, stop: float, k: float, ridg
     size = np.minimum([start, stop], k)
     low = scan_start(task, size)
     nodes = task.nodes(low)
-    scan = SumTable(nodes, low, highest_log_gamma(nodes, size)).scan(low)
+    scan = SumTable(nodes, low, max(low, highest_log_gamma(nodes, size))).scan(low)
     z = scan.whole + scan.sums.excess
     with np.errstate(all="ignore"):
         n = z + np.exp(np.log(ridge) - scan.log_gamma) / (1 - z / k)
