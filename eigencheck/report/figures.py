@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from ..errors import InputError
 from ..files import replacing
 from ..plots import Axis, Curves, HeatMap, Plot
-from .style import GRID, INK, looks, marker_stride, power_of_ten
+from .style import GRID, INK, cell_edges, looks, marker_stride, power_of_ten
 
 SUFFIXES = ".png", ".pdf", ".svg"
 PANEL_INCHES = 5.2, 3.9
@@ -122,8 +122,4 @@ def _heat_map(figure: Figure, axes: Axes, plot: HeatMap) -> None:
 
 
 def _edges(centres: Sequence[float], axis: Axis) -> Any:
-    """Cell borders halfway between the centres, as the axis measures distance."""
-    places = np.log(centres) if axis.scale == "log" else np.array(centres, float)
-    padded = np.pad(places, 1, mode="reflect", reflect_type="odd") if places.size > 1 else places + [-1, 0, 1]
-    edges = (padded[1:] + padded[:-1]) / 2
-    return np.exp(edges) if axis.scale == "log" else edges
+    return np.exp(cell_edges(np.log(centres))) if axis.scale == "log" else cell_edges(np.array(centres, float))

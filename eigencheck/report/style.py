@@ -3,6 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from ..plots import Series
 
@@ -41,3 +44,11 @@ def marker_stride(one: Series, series: Sequence[Series]) -> int | None:
 
 def power_of_ten(exponent: float) -> str:
     return "10" + f"{exponent + 0:g}".translate(SUPERSCRIPTS)
+
+
+def cell_edges(centres: Any) -> Any:
+    """The borders of a heat map's cells, halfway between their centres."""
+    if centres.size == 1:
+        return centres + np.array([-0.5, 0.5])
+    padded = np.pad(centres, 1, mode="reflect", reflect_type="odd")
+    return (padded[1:] + padded[:-1]) / 2

@@ -1,0 +1,66 @@
+"""Lemma 10 with sliders. Its formulas, in Python for the first view and in JavaScript after, are the claims' own."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.optimize import brentq
+from sympy import Expr, jscode, lambdify
+
+from ..claims.catalogue import CLAIMS
+from ..language.symbols import alpha, beta, r, relative_noise
+from ..plots import Axis
+from .charts import BOTTOM, LEFT, RIGHT, TOP, Scale, path
+
+START = {"alpha": 1.5, "beta": 2.0, "noise": 1.5}
+MAX_NOISE = 4
+PLOT_POINTS = 200
+
+
+def formulas() -> dict[str, Expr]:
+    """Dividing the risk by its value at zero ridge cancels n, and the removable pole at β = α + 1."""
+    printed = {claim.id: claim.statements[0].rhs for claim in CLAIMS if claim.id in ("eq-82", "eq-9", "eq-11")}
+    return {
+        "risk": printed["eq-82"] / printed["eq-82"].subs(r, 0),
+        "stationarity": printed["eq-9"],
+        "threshold": printed["eq-11"],
+    }
+
+
+def explorer() -> dict[str, Any]:
+    expressions = formulas()
+    arguments = alpha, beta, relative_noise, r
+    risk, stationarity, threshold = (
+        lambdify(arguments[2:], expression.subs({alpha: START["alpha"], beta: START["beta"]}), "math")
+        for expression in expressions.values()
+    )
+    scales = {
+        "ratio": Scale(Axis("fitting ratio: train error / test error"), 0, 1, LEFT, RIGHT),
+        "risk": Scale(Axis("test error / its value at zero ridge"), 0.4, 1.6, BOTTOM, TOP),
+        "noise": Scale(Axis("relative noise"), 0, MAX_NOISE, LEFT, RIGHT),
+        "best": Scale(Axis("best fitting ratio"), -0.02, 0.6, BOTTOM, TOP),
+    }
+    roots = np.linspace(0, 1, PLOT_POINTS, endpoint=False)
+    noises = np.linspace(0, MAX_NOISE, PLOT_POINTS)
+    risks = np.array([risk(START["noise"], root) for root in roots])
+    optima = np.array([_best_root(stationarity, noise) for noise in noises])
+    best = _best_root(stationarity, START["noise"])
+    return {
+        "start": START,
+        "scales": scales,
+        "arguments": [symbol.name for symbol in arguments],
+        "code": {name: jscode(expression) for name, expression in expressions.items()},
+        "risk_curve": path(scales["ratio"].pixels(roots**2), _unclipped(scales["risk"], risks)),
+        "best_curve": path(scales["noise"].pixels(noises), scales["best"].pixels(optima**2)),
+        "best_ratio": best**2,
+        "best_risk": risk(START["noise"], best),
+        "threshold": threshold(START["noise"], 0),
+    }
+
+
+def _best_root(stationarity: Callable[[float, float], float], noise: float) -> float:
+    return float(brentq(lambda root: stationarity(noise, root), 0, 1)) if stationarity(noise, 0) > 0 else 0.0
+
+
+def _unclipped(scale: Scale, values: Any) -> Any:
+    return scale.pixels(np.where(values <= scale.high, values, np.nan))

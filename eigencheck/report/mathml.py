@@ -1,0 +1,164 @@
+"""LaTeX as MathML Core, which browsers typeset with no script.
+
+latex2mathml parses. Its own serialiser passes markup inside `\\text` through, so the tree is written out here.
+"""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from xml.etree.ElementTree import Element
+
+from markupsafe import Markup
+
+MAX_LENGTH = 20_000
+LEAVES = {"mi", "mn", "mo", "mtext", "mspace"}
+SCRIPTS = {"msub", "msup", "msubsup"}
+STACKS = {"mfrac", "mover", "munder", "munderover", "mtable"}
+TAGS = LEAVES | SCRIPTS | STACKS | {"mrow", "mroot", "msqrt", "mstyle", "mphantom", "mtr", "mtd"}
+ATTRIBUTES = {
+    *("accent", "displaystyle", "form", "linethickness", "mathvariant", "maxsize", "minsize"),
+    *("movablelimits", "scriptlevel", "stretchy", "width"),
+}
+BREAK_BEFORE = set("=≈∼∝<>≤≥→⟺⟹+−")
+ACCENTS = {"~": "˜", "^": "ˆ"}
+_MACROS = re.compile(r"\\(\w*(command|environment)|[egx]?def|let|DeclareMathOperator)(?![a-zA-Z])")
+
+
+@dataclass
+class Node:
+    tag: str
+    text: str = ""
+    children: list["Node"] = field(default_factory=list)
+    attributes: dict[str, str] = field(default_factory=dict)
+
+    def leaves(self) -> Iterator["Node"]:
+        if self.text:
+            yield self
+        for child in self.children:
+            yield from child.leaves()
+
+    def markup(self) -> str:
+        attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in self.attributes.items())
+        inside = html.escape(self.text) + "".join(child.markup() for child in self.children)
+        return f"<{self.tag}{attributes}>{inside}</{self.tag}>"
+
+    def width(self) -> float:
+        """In ems, roughly."""
+        widths = [child.width() for child in self.children]
+        if widths and self.tag in STACKS:
+            return max(widths) + 0.1
+        if len(widths) > 1 and self.tag in SCRIPTS:
+            return widths[0] + 0.65 * max(widths[1:])
+        return sum(widths) + (1.2 if self.text in BREAK_BEFORE else 0.52 * len(self.text))
+
+
+def lines(latex: str) -> list[str]:
+    """The lines of a `gathered` environment, or else the one formula."""
+    gathered = re.fullmatch(r"\s*\\begin\{gathered\}(.*)\\end\{gathered\}\s*", latex, re.DOTALL)
+    if not gathered:
+        return [latex.strip()] if latex.strip() else []
+    found, depth = [""], 0
+    for token in re.findall(r"\\[a-zA-Z]+|\\.|.", gathered[1], re.DOTALL):
+        depth += (token in ("{", r"\begin")) - (token in ("}", r"\end"))
+        if token == r"\\" and depth == 0:
+            found.append("")
+        else:
+            found[-1] += token
+    return [line.strip() for line in found]
+
+
+def parse(line: str) -> Node:
+    """A row of terms. A formula that cannot be typeset, for want of latex2mathml too, stays as its source."""
+    try:
+        from latex2mathml.converter import convert_to_element
+
+        if len(line) <= MAX_LENGTH and not _MACROS.search(line):
+            # latex2mathml leaves a single upright letter in italics.
+            upright = re.sub(r"\\mathrm\{([a-zA-Z]+)\}", r"\\text{\1}", line)
+            tree = _node(convert_to_element(upright, display="block")[0])
+            return tree if tree.tag == "mrow" else Node("mrow", children=[tree])
+    except Exception:  # Its errors share no base class.
+        pass
+    return Node("mrow", children=[Node("mtext", line, attributes={"class": "source"})])
+
+
+def _node(element: Element) -> Node:
+    tag = element.tag if element.tag in TAGS else "mrow"
+    children = [_node(child) for child in element]
+    if tag == "mrow" and len(children) == 1:
+        return children[0]
+    attributes = {name: value for name, value in element.attrib.items() if name in ATTRIBUTES}
+    text = re.sub(r"&#x[0-9a-fA-F]+;", lambda code: html.unescape(code[0]), element.text or "")
+    node = Node(tag, text, children, attributes)
+    _polish(node)
+    return node
+
+
+def _polish(node: Node) -> None:
+    """Set what TeX would, where MathML Core's defaults differ."""
+    variant = node.attributes.get("mathvariant", "normal")
+    if variant != "normal":
+        node.text = "".join(_styled(letter, variant) for letter in node.text)
+        del node.attributes["mathvariant"]
+    elif node.tag == "mi" and "Α" <= node.text <= "Ω":
+        node.attributes["mathvariant"] = "normal"
+    if node.text in ("⟺", "⟹", "′"):
+        node.tag = "mo"
+    if node.text in ("/", "|", "‖", "′"):
+        node.attributes |= {"lspace": "0", "rspace": "0"}
+    elif node.tag in ("mi", "mo") and re.fullmatch("[a-zA-Z]{2,}", node.text):
+        node.tag = "mo"
+        node.attributes |= {"lspace": ".1em", "rspace": ".1em"}
+    if node.tag == "mover" and node.children and node.children[-1].text in ACCENTS:
+        node.attributes["accent"] = "true"
+        node.children[-1].text = ACCENTS[node.children[-1].text]
+    if node.tag == "mrow":
+        for before, term in zip(node.children, node.children[1:], strict=False):
+            if term.text == "−" and (before.text in BREAK_BEFORE or before.text in ("(", "[", ",")):
+                term.attributes["form"] = "prefix"
+
+
+def _styled(letter: str, variant: str) -> str:
+    """The letter in one of Unicode's mathematical alphabets. A few lie in an older block, under older names."""
+    name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
+    for prefix in "MATHEMATICAL ", "":
+        try:
+            return unicodedata.lookup(f"{prefix}{variant.upper().replace('BOLD-', 'BOLD ')} {name}")
+        except KeyError:
+            continue
+    return letter
+
+
+def _pieces(row: Node) -> list[Node]:
+    """Browsers do not break a formula, so cut it where TeX would: at relations and sums outside brackets."""
+    pieces, depth = [Node("mrow")], 0
+    for term in row.children:
+        infix = term.text in BREAK_BEFORE and "form" not in term.attributes
+        if pieces[-1].children and depth == 0 and (infix or term.attributes.get("width") in ("1em", "2em")):
+            pieces.append(Node("mrow"))
+            if infix:
+                term.attributes["form"] = "infix"
+        depth += (term.text in ("(", "[")) - (term.text in (")", "]"))
+        pieces[-1].children.append(term)
+    return pieces
+
+
+def display(row: Node) -> Markup:
+    """One displayed line. `--ems` lets the style sheet shrink it until its widest piece fits."""
+    pieces = _pieces(row)
+    inside = "".join(Node("math", children=piece.children).markup() for piece in pieces)
+    ems = max(1.0, *(piece.width() for piece in pieces))
+    return Markup(f'<div class="line" style="--ems:{ems:.0f}">{inside}</div>')
+
+
+@cache
+def typeset(latex: str) -> Markup:
+    return Markup("").join(display(parse(line)) for line in lines(latex))
+
+
+@cache
+def inline(latex: str) -> Markup:
+    return Markup(Node("math", children=parse(latex).children).markup())
