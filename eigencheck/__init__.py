@@ -5,6 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .errors import InputError as InputError
+    from .measurement.kernels import kernel_matrix as kernel_matrix
+    from .measurement.kernels import relu_features as relu_features
+    from .measurement.measure import measure as measure
+    from .measurement.measure import measure_curve as measure_curve
+    from .measurement.result import Measurement as Measurement
     from .simulation.run import simulate as simulate
     from .theory.asymptotics import interpolation_threshold as interpolation_threshold
     from .theory.asymptotics import optimal_fitting_ratio as optimal_fitting_ratio
@@ -26,6 +31,11 @@ _MODULE_OF = {
     "Task": ".theory.task",
     "predict": ".theory.risk",
     "simulate": ".simulation.run",
+    "Measurement": ".measurement.result",
+    "kernel_matrix": ".measurement.kernels",
+    "measure": ".measurement.measure",
+    "measure_curve": ".measurement.measure",
+    "relu_features": ".measurement.kernels",
     "interpolation_threshold": ".theory.asymptotics",
     "optimal_fitting_ratio": ".theory.asymptotics",
     "powerlaw_risk": ".theory.asymptotics",

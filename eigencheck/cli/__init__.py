@@ -8,7 +8,7 @@ import sys
 import typer
 
 from ..errors import InputError
-from . import predict
+from . import measure, predict
 
 BAD_INPUT = 2
 
@@ -21,6 +21,7 @@ def _describe() -> None:
 
 
 app.command()(predict.predict)
+app.command()(measure.measure)
 
 
 def main() -> None:

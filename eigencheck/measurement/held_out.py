@@ -7,19 +7,26 @@ over many training sets. That adds a sixth to the work.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack, solve_triangular
 
-from ..theory.arguments import Floats
-
-Indices = NDArray[np.intp]
+from ..theory.arguments import Floats, Indices
 
 SIZES_PER_OCTAVE = 4
 SMALLEST_GROUP = 12
-MOST_HALVINGS = 8
+MOST_GROUPS = 256
+
+
+class NotPositiveDefinite(ArithmeticError):
+    """Some `size` of the points have a kernel matrix that is singular or worse, to working precision."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(f"the kernel matrix of {size} of the points is not positive definite")
+        self.size = size
 
 
 @dataclass(frozen=True)
@@ -27,38 +34,37 @@ class HeldOut:
     """Point j, when held out of a training set of `n[i]` points from its group, has the squared error
     `errors[i, j]` and the inverse posterior variance `precisions[i, j]`, a diagonal entry of K⁻¹.
 
-    At that size the points are split into 2^`halvings[i]` groups, whose edges `group_edges` gives.
+    At that size the points are split into `groups[i]` groups.
     """
 
     n: Indices
-    halvings: Indices
+    groups: Indices
     errors: Floats
     precisions: Floats
 
+    def edges(self, size: int) -> Indices:
+        return np.arange(self.groups[size] + 1) * self.errors.shape[1] // self.groups[size]
 
-def group_edges(points: int, halvings: int) -> Indices:
-    return (np.arange(2**halvings + 1) * points) >> halvings
 
-
-def hold_out(kernel: NDArray[Any], targets: Floats, order: Indices, ridge: float) -> HeldOut:
-    """Work on the rows `order` of K + ridge·I. Raises `LinAlgError` if that is not positive definite."""
-    points = len(order)
-    steps = np.arange(int(SIZES_PER_OCTAVE * np.log2(points / 3)) + 1)
-    n, first = np.unique((points / 2 ** (steps / SIZES_PER_OCTAVE)).astype(np.intp) - 1, return_index=True)
-    deepest = int(np.clip(np.log2(points / SMALLEST_GROUP), 0, MOST_HALVINGS))
-    halvings = np.minimum(steps[first] // SIZES_PER_OCTAVE, deepest)
+def hold_out(kernel: NDArray[Any], targets: Floats, order: Indices, fewest_groups: int = 1) -> HeldOut:
+    """Work on the rows `order`, in `fewest_groups` groups at the largest size."""
+    largest = len(order) // fewest_groups
+    steps = np.arange(int(SIZES_PER_OCTAVE * np.log2(largest / 2)) + 1)
+    n, first = np.unique((largest / 2 ** (steps / SIZES_PER_OCTAVE)).astype(np.intp) - 1, return_index=True)
+    deepest = max(int(np.log2(min(largest / SMALLEST_GROUP, MOST_GROUPS / fewest_groups))), 0)
+    groups = fewest_groups << np.minimum(steps[first] // SIZES_PER_OCTAVE, deepest)
+    errors, precisions = np.empty((2, len(n), len(order)))
+    held = HeldOut(n, groups, errors, precisions)
 
     # Groups that start at one point are leading blocks of the largest of them, and share its factor.
-    groups: dict[int, list[tuple[int, int]]] = {}
-    for size, depth in enumerate(halvings):
-        edges = group_edges(points, depth)
-        for start, length in zip(edges, np.diff(edges), strict=False):
-            groups.setdefault(start, []).append((size, length))
+    starting_at: dict[int, list[tuple[int, int]]] = {}
+    for size in range(len(n)):
+        for start, stop in pairwise(held.edges(size)):
+            starting_at.setdefault(start, []).append((size, stop - start))
 
-    errors, precisions = np.empty((2, len(n), points))
-    for start, members in groups.items():
+    for start, members in starting_at.items():
         rows = order[start : start + members[-1][1]]
-        factor = _cholesky(kernel, rows, ridge)
+        factor = cholesky(lower_triangle(kernel, rows))
         innovations = solve_triangular(factor, targets[rows], lower=True, check_finite=False)
         for size, length in members:
             later = factor[n[size] + 1 : length, n[size] : length]
@@ -71,19 +77,22 @@ def hold_out(kernel: NDArray[Any], targets: Floats, order: Indices, ridge: float
             place = size, slice(start, start + n[size] + 1)
             precisions[place] = _squared_rows(leading)
             errors[place] = _squared_rows(leading @ innovations[: n[size] + 1] / precisions[place][:, None])
-    return HeldOut(n, halvings, errors, precisions)
+    return held
 
 
-def _cholesky(kernel: NDArray[Any], rows: Indices, ridge: float) -> Floats:
-    """Factor in place, so that the only large array besides the caller's is one float64 copy."""
+def lower_triangle(kernel: NDArray[Any], rows: Indices) -> Floats:
+    """A float64 copy, laid out for LAPACK to work on in place. It is the only large array that is made."""
     block = np.zeros((len(rows), len(rows)))
     for place, row in enumerate(rows):
         block[place, place:] = kernel[row].take(rows[place:])
-    block[np.diag_indices_from(block)] += ridge
+    return block.T
+
+
+def cholesky(triangle: Floats) -> Floats:
     factor: Floats
-    factor, failed_at = lapack.dpotrf(block.T, lower=True, overwrite_a=True, clean=False)
+    factor, failed_at = lapack.dpotrf(triangle, lower=True, overwrite_a=True, clean=False)
     if failed_at:
-        raise np.linalg.LinAlgError
+        raise NotPositiveDefinite(failed_at)
     return factor
 
 

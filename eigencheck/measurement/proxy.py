@@ -29,7 +29,7 @@ def proxy_exponents(kernel: ArrayLike, targets: ArrayLike) -> ProxyFit:
     """
     matrix = np.asarray(kernel)
     points = len(matrix)
-    held = hold_out(matrix, np.reshape(targets, (points, -1)).astype(float), np.arange(points), ridge=0.0)
+    held = hold_out(matrix, np.reshape(targets, (points, -1)).astype(float), np.arange(points))
     n = held.n.astype(float)
     kappa, test = 1 / (n * held.precisions.mean(axis=1)), held.errors.mean(axis=1)
     inside = n >= n[-1] / WINDOW

@@ -1,0 +1,81 @@
+"""A measured curve of κ and held-out error, with the covariance that a new sample of points would show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..theory.arguments import Floats, Mask
+from .held_out import SIZES_PER_OCTAVE, HeldOut
+
+# One nearly repeated point can outweigh all others in tr(K⁻¹), so none may count for more than this many.
+LARGEST_PRECISION = 30
+# Groups are compared where there are enough of them, and they are still large enough to resemble the whole.
+FEWEST_GROUPS, GROUP_OCTAVES = 4, 4
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`kappa` is 1/tr((Kₙ + ridge·I)⁻¹) and `test` the held-out error. Covariances are of their logarithms."""
+
+    n: Floats
+    ridge: Floats
+    kappa: Floats
+    test: Floats
+    kappa_covariance: Floats
+    test_covariance: Floats
+
+    @property
+    def learned(self) -> Floats:
+        """z = Σ λ/(λ + κ), by equation 2. It rises along the curve."""
+        return self.n - self.ridge / self.kappa
+
+    @property
+    def test_spread(self) -> Floats:
+        """The relative standard error of `test`."""
+        return np.sqrt(self.test_covariance.diagonal())
+
+    def where(self, kept: Mask) -> "Curve":
+        square = np.ix_(kept, kept)
+        columns = (column[kept] for column in (self.n, self.ridge, self.kappa, self.test))
+        return Curve(*columns, self.kappa_covariance[square], self.test_covariance[square])
+
+
+def learning_curve(held: HeldOut) -> Curve:
+    n = held.n.astype(float)
+    cap = LARGEST_PRECISION * np.median(held.precisions, axis=1, keepdims=True)
+    precisions = np.minimum(held.precisions, cap)
+    return Curve(
+        n,
+        np.zeros_like(n),
+        1 / (n * precisions.mean(axis=1)),
+        held.errors.mean(axis=1),
+        _design_effect(precisions, held) * log_mean_covariance(precisions),
+        _design_effect(held.errors, held) * log_mean_covariance(held.errors),
+    )
+
+
+def log_mean_covariance(values: Floats) -> Floats:
+    """What resampling the points (the columns) would give, were they independent."""
+    return np.cov(_relative(values)) / values.shape[1]
+
+
+def _design_effect(values: Floats, held: HeldOut) -> float:
+    """By how much the variance between independent groups exceeds that of resampling points.
+
+    Points share their training sets, so they are not independent: on Gaussian power laws the factor runs
+    from 0.4 to 6. It hardly depends on n, so sizes that have many groups can speak for those that have one.
+    """
+    relative = _relative(values)
+    fewest = max(FEWEST_GROUPS, held.groups[-1])
+    compared = (held.groups >= fewest) & (held.groups < fewest * 2**GROUP_OCTAVES)
+    between = freedom = 0.0
+    for size in np.flatnonzero(compared[SIZES_PER_OCTAVE:]) + SIZES_PER_OCTAVE:
+        change = relative[size] - relative[max(size - 2 * SIZES_PER_OCTAVE, 0)]
+        edges = held.edges(size)
+        between += np.sum(np.add.reduceat(change, edges[:-1]) ** 2 / np.diff(edges)) / (change.var() or 1)
+        freedom += held.groups[size] - 1
+    return between / freedom if between else 1.0
+
+
+def _relative(values: Floats) -> Floats:
+    return values / values.mean(axis=1, keepdims=True)

@@ -1,0 +1,81 @@
+"""Turning class labels, one-hot rows or real values into regression targets."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..errors import InputError
+from ..theory.arguments import Floats, floats, require
+
+LabelKind = Literal["auto", "classes", "values"]
+
+# Whole numbers are classes if they are few, or if they count up from 0 or 1 and recur often enough.
+FEW_CLASSES, POINTS_PER_CLASS, MOST_CLASSES = 20, 10, 2000
+MISSING = "", "nan", "<NA>", "NaT"
+
+
+def targets_from(labels: ArrayLike, kind: LabelKind = "auto") -> tuple[Floats, str]:
+    """Targets with a row for each point, and a phrase that says how the labels were read."""
+    if kind not in ("auto", "classes", "values"):
+        raise InputError(f"labels_as is {kind!r}, but must be 'auto', 'classes' or 'values'")
+    array = _array(labels)
+    if array.ndim == 2:
+        if kind == "classes" and not _is_one_hot(array):
+            raise InputError(f"labels has {array.shape[1]} columns that are not one-hot, so are not classes")
+        form = "one-hot rows of {} classes" if _is_one_hot(array) else "{} real-valued targets"
+        return floats("labels", array), f"{form.format(array.shape[1])}, with errors summed over columns"
+
+    classes, index = np.unique(array, return_inverse=True)
+    if kind == "values" or (kind == "auto" and not _are_classes(classes, len(array))):
+        return floats("labels", array)[:, None], "one real-valued target"
+    if len(classes) > min(MOST_CLASSES, len(array) // 2):
+        raise InputError(
+            f"labels has {len(classes):,} classes among {len(array):,} points, which is too many"
+        )
+    if len(classes) == 2:
+        names = [repr(str(name)) if isinstance(name, str) else f"{name:g}" for name in classes]
+        return 2.0 * index[:, None] - 1, f"2 classes, {names[0]} as -1 and {names[1]} as +1"
+    return np.eye(len(classes))[
+        index
+    ], f"{len(classes)} classes, as one-hot rows, with errors summed over columns"
+
+
+def _array(labels: ArrayLike) -> NDArray[Any]:
+    """Finite numbers, or else one name for each point."""
+    try:
+        array = np.asarray(labels)
+    except ValueError:
+        raise InputError("labels has rows of different lengths") from None
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim not in (1, 2) or array.size == 0:
+        raise InputError(f"labels has shape {array.shape}, but needs one label or one row for each point")
+    try:
+        array = floats("labels", array)
+    except InputError:
+        if array.ndim == 2 or array.dtype.kind == "c":
+            raise
+        return _names(array)
+    require("labels", array, np.isfinite(array), "finite")
+    return array
+
+
+def _names(array: NDArray[Any]) -> NDArray[np.str_]:
+    names = np.strings.strip(array.astype(str))
+    missing = np.isin(names, MISSING) | np.equal(array.astype(object) if array.dtype == object else 0, None)
+    if missing.any():
+        raise InputError(f"labels[{missing.argmax()}] is missing")
+    return names
+
+
+def _is_one_hot(array: Floats) -> bool:
+    return bool(np.isin(array, (0, 1)).all() and (array.sum(axis=1) == 1).all())
+
+
+def _are_classes(distinct: NDArray[Any], points: int) -> bool:
+    if distinct.dtype.kind == "U":
+        return True
+    counted = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == len(distinct) - 1
+    likely = len(distinct) <= FEW_CLASSES or (counted and len(distinct) * POINTS_PER_CLASS <= points)
+    return bool(likely and (distinct == distinct.round()).all())

@@ -1,0 +1,129 @@
+"""What `measure` finds, and forecasts from it with intervals."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import InputError
+from ..theory.arguments import Floats
+from ..theory.prediction import Prediction
+from ..theory.risk import predict
+from ..theory.task import Task
+from ..theory.tuning import optimal_ridge
+from .continuation import RATIOS, Continuation
+from .curve import Curve
+from .direct import DirectFit
+from .exponents import QUANTILE, ErrorFit, Exponent, Interval
+from .interpolation import Interpolation, SweepFit, compare_sweep, judge_interpolation
+
+UNKNOWN = Interval(math.nan, math.nan)
+# The task is fitted to ridgeless errors. Carried over to a heavy ridge that leaves z modes learned, it is
+# off by up to this over √z on Fashion-MNIST.
+TRANSFER = 0.5
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Held-out error with its 95% interval, which is NaN where the data cannot back one."""
+
+    n: Floats
+    k: Floats
+    ridge: Floats
+    test: Floats
+    test_low: Floats
+    test_high: Floats
+    train: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Measurement:
+    """Intervals are at 95%. An exponent and its interval are NaN where the data follows no power law.
+
+    `notes` says, in sentences, all that qualifies the numbers. `alpha_fit` and `error_fit` hold the fits of
+    the exponents that were found, with the parts of their uncertainty.
+    """
+
+    task: Task
+    noise_interval: Interval
+    curve: Curve
+    alpha_fit: Exponent | None
+    error_fit: ErrorFit | None
+    continuation: Continuation | None
+    noise_confounded: bool
+    notes: tuple[str, ...]
+    samples: int
+    labels: str | None = None
+    _direct: Callable[[], DirectFit] | None = field(default=None)
+
+    def __repr__(self) -> str:
+        return f"Measurement(alpha={self.alpha:.3f}, beta={self.beta:.3f}, noise={self.noise:.3g}, notes={self.notes})"
+
+    @property
+    def alpha(self) -> float:
+        return self.alpha_fit.value if self.alpha_fit else math.nan
+
+    @property
+    def alpha_interval(self) -> Interval:
+        return self.alpha_fit.interval if self.alpha_fit else UNKNOWN
+
+    @property
+    def beta(self) -> float:
+        return self.error_fit.beta.value if self.error_fit else math.nan
+
+    @property
+    def beta_interval(self) -> Interval:
+        return self.error_fit.beta.interval if self.error_fit else UNKNOWN
+
+    @property
+    def noise(self) -> float:
+        return self.task.noise
+
+    @property
+    def interpolation(self) -> Interpolation | None:
+        """Corollary 1's verdict, which needs both exponents. `optimal_ridge` does not."""
+        return self.alpha_fit and self.error_fit and judge_interpolation(self.alpha_fit, self.error_fit)
+
+    @cached_property
+    def direct(self) -> DirectFit | None:
+        """Appendix C's estimates, for comparison. They need a kernel matrix."""
+        return self._direct() if self._direct else None
+
+    def predict(self, n: ArrayLike, k: ArrayLike = math.inf, ridge: ArrayLike = 0.0) -> Forecast:
+        """`eigencheck.predict` on the task, with an interval."""
+        return self._forecast(predict(self.task, n, k, ridge))
+
+    def optimal_ridge(self, n: ArrayLike | None = None, k: ArrayLike = math.inf) -> Forecast:
+        """The same at the best ridge, by default for as many samples as were measured."""
+        return self._forecast(optimal_ridge(self.task, self.samples if n is None else n, k))
+
+    def compare_sweep(
+        self, test: ArrayLike, train: ArrayLike, added_noise: ArrayLike = 0.0
+    ) -> list[SweepFit]:
+        """Lemma 10 against errors measured at several ridges, and optionally several levels of added noise."""
+        if (verdict := self.interpolation) is None:
+            raise InputError("Lemma 10 needs both exponents, and the curve follows no power law")
+        return compare_sweep(self.alpha, self.beta, verdict.relative_noise, test, train, added_noise)
+
+    def _forecast(self, prediction: Prediction) -> Forecast:
+        """Any model that learns z modes is as uncertain as the measured curve is where it learns z modes."""
+        curve, test = self.curve, prediction.test
+        learned = np.maximum(prediction.n * (1 - np.sqrt(prediction.fitting_ratio)), 1e-9)
+        misfit = np.log(predict(self.task, curve.n, ridge=curve.ridge).test / curve.test)
+        width = np.hypot(QUANTILE * curve.test_spread, misfit)
+        # A curve that the user brings may start late, and says nothing of the modes before that.
+        before = width[0] if self.labels else math.nan
+        width = np.interp(np.log(learned), np.log(curve.learned), width, left=before)
+        below = above = np.hypot(width, TRANSFER * np.sqrt(prediction.fitting_ratio / np.maximum(learned, 1)))
+
+        beyond = learned / curve.n[-1]
+        if tail := self.continuation:
+            below = np.hypot(below, np.interp(beyond, RATIOS, tail.below, right=math.nan))
+            above = np.hypot(above, np.interp(beyond, RATIOS, tail.above, right=math.nan))
+        elif self.task.tail:
+            below = above = np.where(beyond > 1.05, math.nan, below)
+        low, high = test * np.exp(-below), test * np.exp(above)
+        return Forecast(prediction.n, prediction.k, prediction.ridge, test, low, high, prediction.train)

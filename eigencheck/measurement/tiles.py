@@ -1,0 +1,67 @@
+"""Filling a kernel matrix tile by tile, so that memory stays bounded and an interrupted run can resume."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from jax import Array
+
+from ..files import replacing
+from ..theory.arguments import Floats
+from .arrays import read_array
+
+CHECKPOINT_VERSION = 1
+
+Corner = tuple[int, int]
+Progress = Callable[[Sequence[Corner]], Iterable[Corner]]
+
+
+def checkpoint_folder(parent: Path, settings: object, rows: Floats, columns: Floats | None) -> Path:
+    """A folder named for all that the tiles depend on, so that two computations can never mix."""
+    digest = hashlib.sha256(repr((settings, rows.shape)).encode())
+    for points in (rows,) if columns is None else (rows, columns):
+        digest.update(np.ascontiguousarray(points).data)
+    folder = parent / f"tiles-v{CHECKPOINT_VERSION}-{digest.hexdigest()[:16]}"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def fill(
+    tile_of: Callable[[Floats, Floats], Array],
+    rows: Floats,
+    columns: Floats | None,
+    largest_side: int,
+    folder: Path | None,
+    progress: Progress,
+) -> Floats:
+    """With no `columns` the matrix is symmetric, and only the tiles of its upper triangle are computed."""
+    symmetric = columns is None
+    columns = rows if columns is None else columns
+    height, width = _even_side(len(rows), largest_side), _even_side(len(columns), largest_side)
+    corners = product(range(0, len(rows), height), range(0, len(columns), width))
+    matrix = np.empty((len(rows), len(columns)))
+    for top, left in progress([(top, left) for top, left in corners if top <= left or not symmetric]):
+        tile = matrix[top : top + height, left : left + width]
+        saved = folder and folder / f"{top}-{left}.npy"
+        if saved and saved.exists():
+            tile[:] = read_array(saved)
+        else:
+            whole = np.asarray(tile_of(_slab(rows, top, height), _slab(columns, left, width)))
+            tile[:] = whole[: len(tile), : tile.shape[1]]
+            if saved:
+                with replacing(saved) as scratch:
+                    np.save(scratch, tile)
+        if symmetric:
+            matrix[left : left + width, top : top + height] = (tile + tile.T) / 2 if top == left else tile.T
+    return matrix
+
+
+def _even_side(length: int, largest: int) -> int:
+    return -(-length // -(-length // largest))
+
+
+def _slab(points: Floats, start: int, length: int) -> Floats:
+    """The last slab repeats its last point, so that every tile has one shape and compiles once."""
+    return points.take(np.arange(start, start + length), axis=0, mode="clip")
