@@ -1,0 +1,1 @@
+"""The symbolic witness: derivations in SymPy, with every parameter left symbolic."""

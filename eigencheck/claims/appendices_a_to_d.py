@@ -7,7 +7,7 @@ from ..language.matrices import Lambda, Z, other_phi, phi, root_Lambda
 from ..language.operators import FeatureMean, Scalar
 from ..language.settings import Range, Region
 from ..language.statements import Growth, Identity
-from ..language.symbols import alpha, beta, k, kappa, n, test
+from ..language.symbols import alpha, beta, k, kappa, n
 from .estimates import power_law
 from .sections_1_to_4 import MATRICES
 
@@ -44,9 +44,8 @@ CLAIMS = (
         Claim(
             "appendix-b-uncaptured-signal",
             "The ridgeless risk falls as the power beyond mode n does",
-            [Growth(test, _TAIL_POWER, power_law(ridge="zero", noise="zero"))],
-            depends_on=["lemma-3"],
-            readings=["ζ(β, n + 1) is Σ vᵢ² over i > n. The fitted slope is 1 − β, which the text calls β̂."],
+            parts=["section-5-risk-scaling", "appendix-c-tail-sum"],
+            readings=["The fitted slope is 1 − β, which the text calls β̂."],
         ),
     ),
     *section(

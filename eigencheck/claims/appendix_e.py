@@ -25,7 +25,7 @@ from ..language.symbols import (
     v2,
     z,
 )
-from .estimates import EQ_4, KERNEL, Q, Z, kernel, random_features
+from .estimates import EQ_2, EQ_4, KERNEL, Q, kernel, random_features
 from .sections_1_to_4 import MATRICES, full_kernel, sampled_kernel
 
 # Once the features are drawn, Λ̃ is one more spectrum for kernel regression.
@@ -165,7 +165,7 @@ CLAIMS = section(
     Claim(
         "eq-25",
         "The equation for γ",
-        [Identity(k, Z + k * kappa / gamma, _ANY), Inequality(_by_kappa(gamma), 0, _ANY, ">")],
+        [Identity(*EQ_2[1], _ANY), Inequality(_by_kappa(gamma), 0, _ANY, ">")],
         readings=["The second line makes the solution unique."],
     ),
     Claim(

@@ -5,7 +5,7 @@ from ..language.operators import ModeSum, Slope
 from ..language.settings import Spectra, define
 from ..language.statements import Growth, Identity, Inequality, Limit, Statement
 from ..language.symbols import declare, delta, gamma, k, kappa, lam, n, noise, q, test, v2, z
-from .estimates import RANDOM_FEATURES, Z, random_features
+from .estimates import EQ_2, RANDOM_FEATURES, random_features
 
 Delta = declare(
     "Delta", r"\Delta", "min(n, k) γ, which solves the equation on the last two lines", positive=True
@@ -41,10 +41,8 @@ def _saturation(setting: Spectra) -> list[Statement]:
 CLAIMS = section(
     "paper",
     "Appendix F",
-    Claim("eq-48", "The first of equations 2", [Identity(n, Z + delta / kappa, _ANY)], depends_on=["eq-2"]),
-    Claim(
-        "eq-49", "The second of equations 2", [Identity(k, Z + k * kappa / gamma, _ANY)], depends_on=["eq-2"]
-    ),
+    Claim("eq-48", "The first of equations 2", [Identity(*EQ_2[0], _ANY)], depends_on=["eq-2"]),
+    Claim("eq-49", "The second of equations 2", [Identity(*EQ_2[1], _ANY)], depends_on=["eq-2"]),
     Claim(
         "appendix-f-many-features",
         "As k → ∞, κ/γ rises to 1 and κ solves the kernel equation",

@@ -13,10 +13,6 @@ _SUMS_HELD = Region((Range(q), Range(z, q), Range(k, z), Range(n, z)))
 _NULL_RISK = ModeSum(v2) + noise
 _FIRST_GAIN = 2 / gamma * ModeSum(lam * v2)
 
-# The risk falls along paths that keep γ, and so z and q, fixed.
-RISK_ALONG_MORE_SAMPLES = Inequality(Slope(test, n, (k, gamma)), 0, _ANY, "<")
-RISK_ALONG_MORE_FEATURES = Inequality(Slope(test, k, (n, gamma)), 0, _ANY, "<")
-
 CLAIMS = (
     *section(
         "paper",
@@ -25,7 +21,7 @@ CLAIMS = (
             "appendix-g-more-samples",
             "With more samples, a larger ridge keeps κ and γ and lowers the risk",
             [
-                RISK_ALONG_MORE_SAMPLES,
+                Inequality(Slope(test, n, (k, gamma)), 0, _ANY, "<"),
                 Inequality(Slope(delta, n, (k, gamma)), 0, _ANY, ">"),
                 Identity(Slope(kappa, n, (k, gamma)), 0, _ANY),
                 Inequality(PREFACTOR, 0, _ANY, ">"),
@@ -48,7 +44,7 @@ CLAIMS = (
             "appendix-g-more-features",
             "With more features, a larger ridge keeps γ, raises κ and lowers the risk",
             [
-                RISK_ALONG_MORE_FEATURES,
+                Inequality(Slope(test, k, (n, gamma)), 0, _ANY, "<"),
                 Inequality(Slope(delta, k, (n, gamma)), 0, _ANY, ">"),
                 Inequality(Slope(kappa, k, (n, gamma)), 0, _ANY, ">"),
                 Inequality(Slope(BRACKET, k, (n, gamma)), 0, _ANY, "<="),

@@ -21,7 +21,7 @@ _ON_POWER_LAWS = "The text says this of any spectrum. It is checked on power law
 _FLAT_SPECTRA = Region(
     (Range(beta, S.One, S(3)), _RATIO, Range(relative_noise), Range(alpha, S.One)), (alpha, S.One)
 )
-_AGAINST_INTERPOLATION = EQ_82 / EQ_82.subs(r, 0)
+_AGAINST_INTERPOLATION = (EQ_82 / EQ_82.subs(r, 0)).subs(n, 1)
 
 CLAIMS = (
     *section(

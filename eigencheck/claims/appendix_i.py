@@ -13,6 +13,7 @@ from ..language.symbols import (
     delta,
     fitting_ratio,
     kappa,
+    lam,
     n,
     noise,
     overfitting,
@@ -99,15 +100,10 @@ CLAIMS = (
             "The noise is O(n^−(β − 1)), and modes beyond κ^−1/α are at most half learned",
             [
                 Growth(noise, n ** -(beta - 1), _RIDGELESS, "O"),
-                Inequality(
-                    n**-alpha / (n**-alpha + kappa),
-                    S.Half,
-                    Region((Range(alpha, S.One), Range(n), Range(kappa, n**-alpha, closed=True))),
-                    "<=",
-                ),
+                Inequality(LEARNED, S.Half, Region((Range(lam), Range(kappa, lam, closed=True))), "<="),
             ],
             depends_on=["lemma-3"],
-            readings=["In the second line, n is the mode's index."],
+            readings=["Those are the modes with λ ≤ κ."],
         ),
         Claim(
             "lemma-5",

@@ -15,7 +15,6 @@ from ..language.symbols import (
     fitting_ratio,
     kappa,
     lam,
-    latex,
     mse_test,
     mse_train,
     n,
@@ -23,6 +22,7 @@ from ..language.symbols import (
     overfitting,
     v2,
 )
+from ..language.typesetting import latex
 from .estimates import EQ_4, EQ_66, EQ_67, EQ_68, EQ_71, kernel, power_law
 
 index = declare("index", "i", "a mode's index, as a real number", positive=True)

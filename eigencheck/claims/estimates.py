@@ -32,6 +32,8 @@ from ..language.symbols import (
 Z = ModeSum(lam / (lam + gamma))
 Q = ModeSum((lam / (lam + gamma)) ** 2)
 
+EQ_2 = ((n, Z + delta / kappa), (k, Z + k * kappa / gamma))
+
 # Equation 3 is PREFACTOR · BRACKET. Equation 38 prints the bracket again.
 LOAD = (q * (k - 2 * z) + z**2) / (n * (k - q))
 PREFACTOR = 1 / (1 - LOAD)

@@ -30,12 +30,11 @@ from ..language.symbols import (
     delta,
     gamma,
     k,
-    kappa,
     mse_test,
     mse_train,
     n,
 )
-from .estimates import EQ_3, EQ_4, Z, random_features
+from .estimates import EQ_2, EQ_3, EQ_4, random_features
 
 predictor = declare("predictor", "f(x)", "aᵀψ(x), with a = (ΨΨᵀ + δk I)⁻¹ Ψ y")
 full_kernel = declare("full_kernel", "K(x, x')", "the kernel of infinitely many features, Σ λ φ(x) φ(x′)")
@@ -109,8 +108,7 @@ CLAIMS = (
             "eq-2",
             "The equations for κ and γ have one solution",
             [
-                Identity(n, Z + delta / kappa, random_features()),
-                Identity(k, Z + k * kappa / gamma, random_features()),
+                *(Identity(lhs, rhs, random_features()) for lhs, rhs in EQ_2),
                 Inequality(Slope(delta, gamma, (n, k)), 0, random_features(), ">"),
             ],
             readings=[

@@ -39,9 +39,8 @@ class _OverModes(Operator):
 class ModeSum(_OverModes):
     """Σᵢ of a function of `lam` and `v2`, over all modes."""
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        text = rf"\sum_i {self._bracketed(printer)}"
-        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+    def _latex(self, printer: Any) -> str:
+        return rf"\sum_i {self._bracketed(printer)}"
 
 
 class ModeIntegral(_OverModes):
@@ -90,8 +89,8 @@ class RootOrZero(Operator):
     def free_symbols(self) -> set[Symbol]:
         return set(self.operand.free_symbols - {r})
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        return "r_*" if exp is None else f"r_*^{{{exp}}}"
+    def _latex(self, printer: Any) -> str:
+        return "r_*"
 
 
 class FeatureMean(Operator):

@@ -3,15 +3,17 @@
 A setting is data. Each witness turns it into its own points or algebra.
 """
 
-from collections.abc import Mapping
+import random
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from sympy import Expr, S, Symbol, oo, sstr
+from sympy import Expr, Rational, S, Symbol, oo, sstr
 
 from . import symbols as s
-from .symbols import entry, latex
+from .symbols import entry
+from .typesetting import latex
 
 Definitions = tuple[tuple[Symbol, Expr], ...]
 
@@ -58,6 +60,10 @@ class Range:
     high: Expr = oo
     closed: bool = False
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "low", S(self.low))
+        object.__setattr__(self, "high", S(self.high))
+
     def __str__(self) -> str:
         low = "" if self.low == -oo else f"{sstr(self.low)} {'≤' if self.closed else '<'} "
         high = "" if self.high == oo else f" < {sstr(self.high)}"
@@ -68,6 +74,20 @@ class Range:
         if self.low == -oo:
             return t - 1 / t if self.high == oo else self.high - 1 / t
         return self.low + t if self.high == oo else (self.low + self.high * t) / (1 + t)
+
+
+def sample(ranges: Sequence[Range], count: int, seed: int, decades: int = 3) -> Iterator[dict[Symbol, Expr]]:
+    """Exact points of the ranges: the middle, other plain ones, then ever closer to the ends."""
+    rng = random.Random(seed)
+    for number in range(count):
+        place: dict[Symbol, Expr] = {}
+        for span in ranges:
+            t = S.One if number == 0 else Rational(rng.randint(1, 5), rng.randint(1, 5))
+            if number > count // 4:
+                t = Rational(rng.randint(11, 99), 31) * S(10) ** rng.randint(-decades, decades)
+            at_the_end = span.closed and number > 1 and rng.random() < 0.25
+            place[span.symbol] = S(span.low if at_the_end else span.place(t)).xreplace(place)
+        yield place
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from sympy import Abs, Expr, S, Symbol, log
 
 from .operators import RootOrZero, Slope
 from .settings import Setting
-from .symbols import best_r, latex, relative_noise
+from .symbols import best_r, relative_noise
+from .typesetting import latex
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,21 @@ class Statement:
     def __post_init__(self) -> None:
         object.__setattr__(self, "lhs", S(self.lhs))
         object.__setattr__(self, "rhs", S(self.rhs))
+
+    @property
+    def is_mathematical(self) -> bool:
+        """Whether algebra and exact arithmetic can judge it, with no random data."""
+        return isinstance(self, Identity | Inequality | Threshold) or self.is_asymptotic
+
+    @property
+    def is_asymptotic(self) -> bool:
+        has_order = isinstance(self, Inequality) and self.order is not None
+        return has_order or isinstance(self, Expansion | Limit | Growth)
+
+    @property
+    def allowance(self) -> Expr:
+        """The size that the gap between the sides may have, in an asymptotic statement."""
+        return S.One
 
     def sides(self) -> tuple[Expr, Expr]:
         """The two quantities that a check compares."""
@@ -57,6 +73,10 @@ class Inequality(Statement):
     order: Expr | None = None
 
     @property
+    def allowance(self) -> Expr:
+        return S(self.order)
+
+    @property
     def strict(self) -> bool:
         return self.relation in ("<", ">")
 
@@ -79,7 +99,6 @@ class Expansion(Statement):
 
     @property
     def allowance(self) -> Expr:
-        """The size that |lhs − rhs| may have."""
         return S(self.order) if self.inside is None else self.order * Abs(self.rhs.diff(self.inside))
 
     def latex(self) -> str:

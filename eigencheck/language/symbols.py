@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Expr, Symbol
+from sympy import Symbol
 from sympy import latex as sympy_latex
 
 
@@ -26,11 +26,6 @@ def declare(name: str, latex: str, meaning: str, typed: str | None = None, **ass
 
 def entry(symbol: Symbol) -> Entry:
     return _GLOSSARY.get(symbol) or Entry(symbol.name, sympy_latex(symbol), "")
-
-
-def latex(expr: Expr) -> str:
-    names = {symbol: described.latex for symbol, described in _GLOSSARY.items()}
-    return str(sympy_latex(expr, symbol_names=names, order="old", long_frac_ratio=None))
 
 
 # One mode of a spectrum.

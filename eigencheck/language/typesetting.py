@@ -1,0 +1,58 @@
+"""LaTeX for formulas, ordered as people write them: α − 1, 1 − r, and sums last in a product."""
+
+from typing import Any
+
+from sympy import Add, Expr, Mul, S, Symbol, default_sort_key
+from sympy.printing.latex import LatexPrinter
+
+from .operators import ModeIntegral, ModeSum
+from .symbols import entry, noise, relative_noise
+
+
+class _Printer(LatexPrinter):
+    def _print_Symbol(self, symbol: Symbol, style: str = "plain") -> str:
+        return entry(symbol).latex
+
+    def _print_MatrixSymbol(self, matrix: Any) -> str:
+        return entry(matrix.args[0]).latex
+
+    def _print_Identity(self, _: Any) -> str:
+        return r"\mathbf{I}"
+
+    def _print_Pow(self, power: Expr) -> str:
+        base = self._print(power.base)
+        if (isinstance(power.base, ModeSum) or (power.base.is_Symbol and "^" in base)) and power.exp != -1:
+            return rf"\left({base}\right)^{{{self._print(power.exp)}}}"
+        return str(super()._print_Pow(power))
+
+    def _print_Mul(self, product: Expr) -> str:
+        """A sum would seem to swallow the factors after it, so it is bracketed if any follows."""
+        sums = [factor for factor in product.args if isinstance(factor, ModeSum | ModeIntegral)]
+        if not sums:
+            return str(super()._print_Mul(product))
+        rest = Mul(*(factor for factor in product.args if factor not in sums))
+        before = {S.One: "", S.NegativeOne: "-"}.get(rest)
+        if before is None:
+            before = rf"\left({self._print(rest)}\right)" if rest.is_Add else self._print(rest)
+        bracketed = (rf"\left({self._print(each)}\right)" for each in sums[:-1])
+        return " ".join([before, *bracketed, self._print(sums[-1])]).strip()
+
+    def _as_ordered_terms(self, expr: Add, order: Any = None) -> list[Expr]:
+        def rank(term: Expr) -> tuple[Any, ...]:
+            is_noise = term in (noise, relative_noise)
+            return (is_noise, term.count_ops() > 1 and not term.is_number, default_sort_key(term))
+
+        numbers = [term for term in expr.args if term.is_Number]
+        terms = sorted((term for term in expr.args if not term.is_Number), key=rank)
+        added = [term for term in terms if not term.could_extract_minus_sign()]
+        taken = [term for term in terms if term.could_extract_minus_sign()]
+        number_leads = (
+            numbers
+            and numbers[0] > 0
+            and not (added and added[0].count_ops() <= 1 and added[0].is_polynomial())
+        )
+        return [*numbers, *added, *taken] if number_leads else [*added, *taken, *numbers]
+
+
+def latex(expr: Expr) -> str:
+    return str(_Printer().doprint(S(expr)))

@@ -1,0 +1,251 @@
+"""Infinite power-law eigensums to 60 digits, with a bound on the error.
+
+A term λ^a (v²)^b / (λ + κ)^m is f(i) = i^t / (1 + κ i^α)^m, with t = α(m − a) − βb. Its sum is an explicit
+head below a cut N, plus the Euler–Maclaurin formula from N on:
+
+    Σ_{i ≥ N} f(i) = ∫_N^∞ f + f(N)/2 − Σ_{j ≤ J} B₂ⱼ/(2j)! f⁽²ʲ⁻¹⁾(N) + R.
+
+The integral is summed from power series, so no closed form that is under test enters. Cauchy's estimate
+bounds R by a multiple of that integral which does not depend on κ. So one cut serves every κ, and the
+cost does not grow as κ falls.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, lru_cache
+from itertools import accumulate, repeat
+from operator import mul
+from typing import NamedTuple
+
+import mpmath
+
+from eigencheck.language.evaluation import INTERVAL, REAL, ROUNDING, Context, Number, midpoint
+from eigencheck.language.summands import Term
+
+SUM_DIGITS = 62
+_BERNOULLI_INDEX = 80
+
+
+@dataclass(frozen=True)
+class PowerLawTask:
+    """λᵢ = i^−α and vᵢ² = i^−β, except for the first modes, whose (λ, v²) are in `head`."""
+
+    alpha: Fraction
+    beta: Fraction
+    head: tuple[tuple[Fraction, Fraction], ...] = ()
+
+
+class Bounded(NamedTuple):
+    value: Number
+    error: Number
+
+    def within(self, ctx: Context) -> Number:
+        """The value; in interval arithmetic, widened by the error."""
+        return self.value + INTERVAL.mpf([-self.error, self.error]) if ctx is INTERVAL else self.value
+
+
+class Divergent(Exception):
+    """The sum or integral is infinite."""
+
+
+def exact(number: Fraction | int, ctx: Context) -> Number:
+    return ctx.mpf(number.numerator) / number.denominator
+
+
+def power(base: Number, exponent: Fraction, ctx: Context) -> Number:
+    return base ** (exponent.numerator if exponent.denominator == 1 else exact(exponent, ctx))
+
+
+def eigensum(task: PowerLawTask, term: Term, kappa: Number, ctx: Context = REAL) -> Bounded:
+    """Σᵢ term, over all modes.
+
+    >>> from sympy import S
+    >>> total = eigensum(PowerLawTask(Fraction("1.1"), Fraction(2)), Term(S(1), S(0), S(1)), REAL.mpf("1e-3"))
+    >>> REAL.nstr(total.value, 21), total.error < 1e-55
+    ('5409.44541962201638918', True)
+    """
+    plan = _plan(task, term, ctx)
+    poles = _inverse_powers(task, plan.cut, kappa, plan.m, ctx)
+    head = ctx.fdot(plan.weights[:-1], poles[:-1])
+    shares = _powers_of_missed_share(task, plan.cut, kappa, ctx)
+    correction = plan.weights[-1] * poles[-1] * ctx.fdot(plan.correction, shares)
+    tail = _integral(task.alpha, plan.t, plan.m, kappa, shares[1], _modes(task, plan.cut, ctx)[0][-1], ctx)
+    error = tail.error + (plan.remainder + ROUNDING) * _size(tail.value) + ROUNDING * _size(head)
+    return Bounded(head + correction + tail.value, error)
+
+
+def mode_integral(
+    task: PowerLawTask, term: Term, kappa: Number, start: Fraction, ctx: Context = REAL
+) -> Bounded:
+    """∫ term di from `start` to ∞, on the exact power law."""
+    t, m = _exponents(task, term)
+    if start == 0 and t <= -1:
+        raise Divergent("the integrand grows as fast as 1/i near 0")
+    if start == 0:
+        return _lower_and_upper_halves(task.alpha, t, m, kappa, None, ctx)
+    eigenvalue = power(exact(start, ctx), -task.alpha, ctx)
+    return _integral(task.alpha, t, m, kappa, kappa / (eigenvalue + kappa), eigenvalue, ctx)
+
+
+class _Plan(NamedTuple):
+    """All of a sum that does not depend on κ."""
+
+    t: Fraction
+    m: Fraction
+    cut: int
+    weights: list[Number]
+    correction: list[Number]
+    remainder: Number
+
+
+def _exponents(task: PowerLawTask, term: Term) -> tuple[Fraction, Fraction]:
+    a, b, m = (Fraction(int(x.p), int(x.q)) for x in (term.lam_power, term.v2_power, term.pole_order))
+    if task.alpha * a + task.beta * b <= 1:
+        raise Divergent("the summand falls no faster than 1/i")
+    return task.alpha * (m - a) - task.beta * b, m
+
+
+@lru_cache(maxsize=1024)
+def _plan(task: PowerLawTask, term: Term, ctx: Context) -> _Plan:
+    t, m = _exponents(task, term)
+    # On the disc |w − i| ≤ radius·i, |arg w^α| ≤ 3π/4, so |f(w)| ≤ spread·f(i).
+    radius = min(1 / 2, 9 / (4 * task.alpha))
+    log_spread = abs(m) * math.log(3) - (abs(t) + task.alpha * abs(m)) * math.log1p(-radius)
+    scale = abs(exact(_bernoulli(_BERNOULLI_INDEX), REAL)) * REAL.exp(log_spread)
+    least_cut = REAL.root(scale * REAL.mpf(10) ** SUM_DIGITS, _BERNOULLI_INDEX) / float(radius)
+    # Rounded up, so that the terms of one task share their modes.
+    cut = 16 * math.ceil(max(float(least_cut), len(task.head) + 1) / 16)
+    a, b = Fraction(str(term.lam_power)), Fraction(str(term.v2_power))
+    modes = zip(*_modes(task, cut, ctx), strict=True)
+    weights = [power(lam, a, ctx) * power(v2, b, ctx) for lam, v2 in modes]
+    numerators, denominator = _correction_polynomial(task.alpha, t, m, cut)
+    correction = [ctx.mpf(numerator) / denominator for numerator in numerators]
+    return _Plan(t, m, cut, weights, correction, scale / REAL.mpf(cut * float(radius)) ** _BERNOULLI_INDEX)
+
+
+@cache
+def _bernoulli(index: int) -> Fraction:
+    return Fraction(*map(int, mpmath.bernfrac(index)))
+
+
+def _correction_polynomial(alpha: Fraction, t: Fraction, m: Fraction, cut: int) -> tuple[list[int], int]:
+    """P, as integers over one denominator, such that the terms at N add up to f(N) P(U), U = κ/(λ_N + κ).
+
+    With D = i d/di, the k-th derivative is i^−k D(D − 1)…(D − k + 1) f, and D maps f Uʲ to
+    (t + αj) f Uʲ − α(m + j) f Uʲ⁺¹. Horner's scheme runs over k, in exact integers.
+    """
+    orders = range(1, _BERNOULLI_INDEX)
+    weights = [Fraction(1, 2), *(-_bernoulli(k + 1) / (math.factorial(k + 1) * cut**k) for k in orders)]
+    unit = math.lcm(alpha.denominator, t.denominator, (alpha * m).denominator)
+    step, offset, pole = int(alpha * unit), int(t * unit), int(alpha * m * unit)
+    denominator = math.lcm(*(weight.denominator for weight in weights))
+    polynomial = [int(weights[-1] * denominator)]
+    for k in reversed(range(len(weights) - 1)):
+        kept = [(offset + step * j - k * unit) * c for j, c in enumerate(polynomial)]
+        raised = [(pole + step * j) * c for j, c in enumerate(polynomial)]
+        polynomial = [x - y for x, y in zip([*kept, 0], [0, *raised], strict=True)]
+        denominator *= unit
+        polynomial[0] += weights[k].numerator * (denominator // weights[k].denominator)
+    return polynomial, denominator
+
+
+@lru_cache(maxsize=256)
+def _modes(task: PowerLawTask, cut: int, ctx: Context) -> tuple[list[Number], list[Number]]:
+    """λ and v² of modes 1 to `cut`."""
+    columns = []
+    for column, exponent in enumerate((task.alpha, task.beta)):
+        values = [ctx.one, ctx.one]
+        for i in range(2, cut + 1):
+            # A product is much cheaper than a power, and only primes need the power.
+            divisor = next((each for each in range(2, math.isqrt(i) + 1) if i % each == 0), None)
+            values.append(
+                values[divisor] * values[i // divisor] if divisor else power(ctx.mpf(i), -exponent, ctx)
+            )
+        columns.append([exact(mode[column], ctx) for mode in task.head] + values[len(task.head) + 1 :])
+    return columns[0], columns[1]
+
+
+@lru_cache(maxsize=64)
+def _inverse_powers(task: PowerLawTask, cut: int, kappa: Number, m: Fraction, ctx: Context) -> list[Number]:
+    """(λᵢ + κ)^−m for the modes up to the cut."""
+    if m.denominator == 1 and m > 1:
+        return list(map(mul, *(_inverse_powers(task, cut, kappa, order, ctx) for order in (m - 1, m / m))))
+    if m == 1:
+        return [ctx.one / (lam + kappa) for lam in _modes(task, cut, ctx)[0]]
+    return [power(lam + kappa, -m, ctx) for lam in _modes(task, cut, ctx)[0]]
+
+
+@lru_cache(maxsize=16)
+def _powers_of_missed_share(task: PowerLawTask, cut: int, kappa: Number, ctx: Context) -> list[Number]:
+    share = kappa / (_modes(task, cut, ctx)[0][-1] + kappa)
+    return list(accumulate(repeat(share, _BERNOULLI_INDEX - 1), mul, initial=ctx.one))
+
+
+def _integral(
+    alpha: Fraction, t: Fraction, m: Fraction, kappa: Number, missed: Number, eigenvalue: Number, ctx: Context
+) -> Bounded:
+    """∫ f from the mode with this eigenvalue on, which is κ^−ρ/α ∫ U^(ρ−1) (1 − U)^(m−ρ−1) dU, ρ = (t + 1)/α."""
+    if midpoint(missed) < 0.5:
+        return _lower_and_upper_halves(alpha, t, m, kappa, missed, ctx)
+    rho = (t + 1) / alpha
+    return _rescaled(
+        _beta_series(m - rho, rho, eigenvalue / (eigenvalue + kappa), ctx), alpha, rho, kappa, ctx
+    )
+
+
+def _lower_and_upper_halves(
+    alpha: Fraction, t: Fraction, m: Fraction, kappa: Number, missed: Number | None, ctx: Context
+) -> Bounded:
+    """That integral from U = `missed`, or from 0, split at U = 1/2 so that both series converge quickly."""
+    rho = (t + 1) / alpha
+    parts = [_beta_series_at_half(m - rho, rho, ctx), _beta_series_at_half(rho, m - rho, ctx)]
+    if missed is not None:
+        before = _beta_series(rho, m - rho, missed, ctx)
+        parts.append(Bounded(-before.value, before.error))
+    total = Bounded(ctx.fsum(part.value for part in parts), sum(part.error for part in parts))
+    return _rescaled(total, alpha, rho, kappa, ctx)
+
+
+def _rescaled(integral: Bounded, alpha: Fraction, rho: Fraction, kappa: Number, ctx: Context) -> Bounded:
+    factor = power(kappa, -rho, ctx) / exact(alpha, ctx)
+    return Bounded(factor * integral.value, _size(factor) * integral.error)
+
+
+@lru_cache(maxsize=2048)
+def _beta_series_at_half(a: Fraction, b: Fraction, ctx: Context) -> Bounded:
+    return _beta_series(a, b, ctx.one / 2, ctx)
+
+
+def _beta_series(a: Fraction, b: Fraction, x: Number, ctx: Context) -> Bounded:
+    """An antiderivative of x^(a−1) (1 − x)^(b−1) at x ≤ 1/2, term by term. It vanishes at 0 if a > 0."""
+    coefficients, logarithm = _beta_coefficients(a, b, ctx)
+    bits_a_term = max(1.0, -float(REAL.log(_size(x), 2)))
+    count = min(_term_count(a, b, bits_a_term), len(coefficients) - 1)
+    powers = list(accumulate(repeat(x, count), mul, initial=power(x, a, ctx)))
+    value = ctx.fdot(coefficients[:count], powers[:count])
+    # From here on each term is under 2/3 of the one before.
+    error = 3 * _size(coefficients[count] * powers[count]) + ROUNDING * _size(value)
+    return Bounded(value + logarithm * ctx.log(x) if logarithm != 0 else value, error)
+
+
+def _term_count(a: Fraction, b: Fraction, bits_a_term: float) -> int:
+    return math.ceil((SUM_DIGITS * math.log2(10) + 10 * abs(b)) / bits_a_term + max(0, -a)) + 1
+
+
+@lru_cache(maxsize=2048)
+def _beta_coefficients(a: Fraction, b: Fraction, ctx: Context) -> tuple[list[Number], Number]:
+    """The coefficients of x^(a+j), and that of log x, which stands in where a + j = 0."""
+    coefficients, logarithm, binomial = [], 0, ctx.one
+    for j in range(_term_count(a, b, 1.0) + 1):
+        shifted = a.numerator + j * a.denominator
+        if shifted == 0:
+            logarithm = binomial
+        coefficients.append(binomial * a.denominator / shifted if shifted else ctx.zero)
+        binomial = binomial * ((j + 1) * b.denominator - b.numerator) / ((j + 1) * b.denominator)
+    return coefficients, logarithm
+
+
+def _size(value: Number) -> Number:
+    """|value|, rounded up by more than any interval here is wide."""
+    return abs(midpoint(value)) * 1.001

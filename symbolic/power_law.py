@@ -1,0 +1,323 @@
+"""The model of power laws: the chain from Lemma 1's integrals to Lemma 10 and its optimum.
+
+Nothing here is a printed result. Each link is computed from the definitions and the link before it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+import sympy
+from sympy import Add, Expr, S
+
+from eigencheck.claims.estimates import power_law
+from eigencheck.language import symbols as s
+from eigencheck.language.operators import ModeIntegral, ModeSum, RootOrZero, Slope
+from eigencheck.language.settings import EXPONENT_RANGES, PowerLaw, Range, Setting
+from eigencheck.language.summands import Term, UnsupportedSummand, split
+from eigencheck.language.symbols import declare
+from eigencheck.language.typesetting import latex
+from eigencheck.verification.evidence import Step
+
+from . import optimum
+from .asymptotics import Inconclusive, Remainder, Scale, Series
+from .domain import Domain, Place
+from .eigensum import continuum, index_power
+from .model import Example, Model, step
+
+u = declare("learned_fraction", "u", "Lemma 1's z, over n", positive=True)
+theta = declare("shrink_rate", r"\theta", "u may be as small as n^−θ", nonnegative=True)
+noise_rate = declare("noise_rate", "s", "the relative noise grows as n^s", positive=True)
+noise_factor = declare("noise_factor", "w", "the relative noise over n^s", positive=True)
+_SLACKS = tuple(declare(f"slack_{j}", f"s_{j}", "a positive slack", positive=True) for j in (1, 2))
+
+RATIO_RANGE = Range(s.r, high=S.One, closed=True)
+_UNFOLD = power_law().unfold
+_Z = _UNFOLD(s.z)
+_ABOUT_THE_OPTIMUM = {s.best_r, s.best_test, s.critical_noise}
+
+
+@cache
+def _domain(*ranges: Range) -> Domain:
+    return Domain(ranges)
+
+
+def models(setting: PowerLaw, *exprs: Expr) -> Iterator[Model]:
+    """Without noise the optimum is explicit, but has one formula on each side of β = α."""
+    if setting.noise == "zero" and setting.ridge == "best":
+        yield PowerLawModel(setting, exprs, Range(s.beta, S.One, s.alpha))
+        yield PowerLawModel(setting, exprs, Range(s.beta, s.alpha, 2 * s.alpha + 1, closed=True))
+    else:
+        yield PowerLawModel(setting, exprs, EXPONENT_RANGES[1])
+
+
+class PowerLawModel(Model):
+    large = s.n
+    useful_depth = 1
+
+    def __init__(self, setting: PowerLaw, exprs: tuple[Expr, ...], beta_range: Range) -> None:
+        super().__init__()
+        self._setting, self._ridge = setting, setting.ridge
+        if self._ridge == "any" and any(expr.free_symbols & _ABOUT_THE_OPTIMUM for expr in exprs):
+            self._ridge = "fixed-ratio"
+            self.trust(
+                "Beyond a fitting ratio of 1 − c the risk exceeds any fixed multiple of the least (Lemma 5)."
+            )
+        by_ridge = {"any": [Range(u, high=S.One), Range(theta, closed=True)], "fixed-ratio": [RATIO_RANGE]}
+        by_noise = {
+            "relative": [Range(s.relative_noise, closed=True)],
+            "constant": [Range(s.noise)],
+            "dominant": [Range(noise_factor), Range(noise_rate)],
+        }
+        self._sampled = (
+            EXPONENT_RANGES[0],
+            beta_range,
+            *by_ridge.get(self._ridge, ()),
+            *by_noise.get(setting.noise, ()),
+        )
+        self.domain = _domain(*self._sampled, *optimum.RANGES, Range(s.kappa), *map(Range, _SLACKS))
+        self._written: dict[Expr, Expr] = {}
+
+    def scale(self, depth: int) -> Scale:
+        return Scale(s.n, self.domain, depth, (u, theta) if self._ridge == "any" else None)
+
+    def examples(self) -> Iterator[Example]:
+        return map(self.example, _domain(*self._sampled).places())
+
+    def unfold(self, setting: Setting, expr: Expr) -> Expr:
+        """The risk stays one symbol, so that it is derived once and shown as a step."""
+        others = tuple(pair for pair in setting.definitions if pair[0] != s.test)
+        # The risks under these logarithms are positive.
+        return sympy.logcombine(replace(setting, definitions=others).unfold(expr), force=True)
+
+    def explicit(self, *exprs: Expr) -> list[Expr]:
+        if any(expr.has(ModeIntegral) for expr in exprs):
+            return [
+                expr.replace(ModeIntegral, self._integral).replace(ModeSum, self._between_integrals)
+                for expr in exprs
+            ]
+        return [self._write(self.domain.resolved(expr)) for expr in exprs]
+
+    def _write(self, expr: Expr) -> Expr:
+        if expr not in self._written:
+            self._written[expr] = self._derive(expr)
+        return self._written[expr]
+
+    def _derive(self, expr: Expr) -> Expr:
+        if isinstance(expr, ModeSum):
+            return self._write(self._eigensum(expr))
+        if isinstance(expr, Slope):
+            return self._slope(expr)
+        if isinstance(expr, RootOrZero):
+            return self._optimum().root_of(expr.operand.xreplace(self._noiseless()), self)
+        if isinstance(expr, Remainder):
+            return Remainder(self._write(expr.operand), expr.args[1])
+        if expr.is_Symbol:
+            return getattr(self, f"_{expr.name}", lambda: expr)()
+        return expr.func(*map(self._write, expr.args)) if expr.args else expr
+
+    def _shown(self, text: str, quantity: Expr, expr: Expr) -> Expr:
+        """`expr` as its tidied terms and a remainder, recorded as a step."""
+        scale = self.scale(1)
+        series = scale.expand(expr)
+        tidied = Series({e: self.domain.tidy(c) for e, c in series.terms.items()}, series.errors)
+        self.note(text, quantity, scale.as_expr(tidied))
+        return scale.as_expr(series)
+
+    # Lemma 1.
+
+    def _continuum(self, term: Term) -> Expr:
+        if term.pole_order <= 0:
+            raise Inconclusive(f"the sum of {term.expr} has no continuum approximation")
+        integral = continuum(term)
+        if not all(self.domain.strict_sign(condition) > 0 for condition in integral.conditions):
+            raise Inconclusive(f"the integral of {term.expr} does not converge on the whole domain")
+        conditions = r", \quad ".join(f"{latex(condition)} > 0" for condition in integral.conditions)
+        self.add(
+            step(
+                "With y = κ i^α this is a Mellin transform.",
+                ModeIntegral(term.expr, 0),
+                self.domain.tidy(integral.constant) * s.kappa**-integral.power,
+            ),
+            Step("It converges under these conditions, which α > 1 and 1 < β < 2α + 1 imply.", conditions),
+        )
+        return integral.value
+
+    def _terms(self, summand: Expr) -> tuple[tuple[Expr, Term], ...]:
+        try:
+            return split(summand)
+        except UnsupportedSummand as error:
+            raise Inconclusive(str(error)) from error
+
+    def _eigensum(self, node: ModeSum) -> Expr:
+        self.trust("The contour of a Mellin inversion may be moved past its poles.")
+        total = Add(
+            *(factor * (self._continuum(term) + Remainder(1)) for factor, term in self._terms(node.operand))
+        )
+        self.note(
+            "The next pole of the Mellin transform, and any first modes, leave",
+            node - Add(*(factor * ModeIntegral(term.expr, 0) for factor, term in self._terms(node.operand))),
+            Remainder(Add(*(factor for factor, _ in self._terms(node.operand)))),
+        )
+        return total
+
+    # Equation 75: the sum of a function that falls from 1 lies between its integrals from 0 and from 1.
+
+    def _falling_from_one(self, summand: Expr) -> tuple[Expr, Expr, Expr]:
+        """The integral from 0, and two slacks: from it down to the sum, and on to the integral from 1."""
+        (factor, term), *others = self._terms(summand)
+        if others or factor != 1 or index_power(term) != 0:
+            raise Inconclusive("the summand is not known to fall from 1")
+        self.note(
+            "The summand falls strictly from 1 as i grows. So each term lies between the integrals over the unit intervals beside it, and the integral over (0, 1) is below 1."
+        )
+        return self._continuum(term), *(slack / (1 + Add(*_SLACKS)) for slack in _SLACKS)
+
+    def _integral(self, summand: Expr, start: Expr) -> Expr:
+        if start == 0:
+            return Add(*(factor * self._continuum(term) for factor, term in self._terms(summand)))
+        if start != 1:
+            raise Inconclusive("only integrals from 0 and from 1 are known")
+        whole, to_the_sum, to_the_integral = self._falling_from_one(summand)
+        return whole - to_the_sum - to_the_integral
+
+    def _between_integrals(self, summand: Expr) -> Expr:
+        whole, to_the_sum, _ = self._falling_from_one(summand)
+        return whole - to_the_sum
+
+    # κ, the fitting ratio and the noise.
+
+    def _kappa(self) -> Expr:
+        ((_, term),) = split(_Z.operand)
+        self._continuum(term)
+        integral = continuum(term)
+        if self._ridge == "any":
+            learned, text = (
+                u * s.n,
+                "Let u be the integral for z over n. It is at most 1 + O(1/n), and may be as small as any power of n. Then",
+            )
+        elif self._ridge in ("constant", "sublinear"):
+            raise Inconclusive("κ has no closed form under this rule for the ridge")
+        else:
+            learned, text = (
+                s.n * (1 - self._write(s.r)) + Remainder(1),
+                "Equations 65 and 70 say z = n(1 − r). Solving Lemma 1's z for κ,",
+            )
+        return self._shown(text, s.kappa, (learned / integral.constant) ** (-1 / integral.power))
+
+    def _r(self) -> Expr:
+        if self._ridge == "any":
+            return self._shown("Equations 65 and 70 say r = 1 − z/n, so", s.r, 1 - self._write(_Z) / s.n)
+        return (
+            {"zero": S.Zero, "fixed-ratio": s.r}.get(self._ridge)
+            if self._ridge != "best"
+            else self._write(s.best_r)
+        )
+
+    def _delta(self) -> Expr:
+        return self._write(s.r * s.n * s.kappa)
+
+    def _noiseless(self) -> Place:
+        return {s.relative_noise: S.Zero} if self._setting.noise == "zero" else {}
+
+    def _relative_noise(self) -> Expr:
+        if self._setting.noise == "constant":
+            return s.noise / self._write(s.base_test)
+        return {"zero": S.Zero, "dominant": noise_factor * s.n**noise_rate}.get(
+            self._setting.noise, s.relative_noise
+        )
+
+    def _borrow(self, ridge: str, noise: str) -> Expr:
+        risk, steps, trusted = _derived_risk(ridge, noise)
+        self.add(*steps)
+        for text in trusted:
+            self.trust(text)
+        return risk
+
+    def _base_test(self) -> Expr:
+        return self._borrow("zero", "zero")
+
+    def _test(self) -> Expr:
+        noise = S.Zero if self._setting.noise == "zero" else self._write(_UNFOLD(s.noise))
+        where = "at zero ridge " * (self._ridge == "zero")
+        overfitting = self._shown(
+            f"Equation 67 {where}becomes", s.overfitting, self._write(_UNFOLD(s.overfitting))
+        )
+        signal = self._write(_UNFOLD(s.bias) - _UNFOLD(s.noise))
+        name = s.base_test if (self._ridge, self._setting.noise) == ("zero", "zero") else s.test
+        return self._shown("Equation 66 multiplies that by the bias:", name, overfitting * (signal + noise))
+
+    def _slope(self, slope: Slope) -> Expr:
+        """Slopes of the logarithm of a quantity, from its leading term."""
+        variables = []
+        operand = slope
+        while isinstance(operand, Slope):
+            variables.append(operand.variable)
+            operand = operand.operand
+        if (
+            not isinstance(operand, sympy.log)
+            or self._ridge != "fixed-ratio"
+            or not set(variables) <= {s.r, s.relative_noise}
+        ):
+            raise Inconclusive("only slopes of a logarithm at a fixed fitting ratio are known")
+        self.trust(
+            "The error terms are analytic in r and in the noise, so their derivatives have the same order."
+        )
+        scale = self.scale(1)
+        series = scale.expand(self._write(operand.args[0]))
+        exponent, coefficient = scale.leading(series)
+        value = optimum.log_terms(self.domain.tidy(coefficient))
+        per_unit = S.One
+        for variable in variables:
+            if variable == s.relative_noise and self._setting.noise == "dominant":
+                variable, per_unit = noise_factor, per_unit / s.n**noise_rate
+            value = Add(*(self.domain.tidy(term.diff(variable)) for term in Add.make_args(value)))
+        others = Add(*(s.n ** (e - exponent) for e in (*series.terms, *series.errors) if e != exponent))
+        result = per_unit * (value + Remainder(others))
+        self.note("Differentiate the leading term.", slope, result)
+        return result
+
+    # The optimum.
+
+    def _optimum(self) -> optimum.Optimum:
+        if self._setting.noise not in ("relative", "zero"):
+            raise Inconclusive("the optimum is known only for a fixed relative noise")
+        found = _derived_optimum()
+        self._borrow("fixed-ratio", "relative")
+        self.add(*found.steps)
+        self.trust(
+            "The error terms are analytic in r, so the minimiser of a strongly convex function moves by their order."
+        )
+        self.trust("The best fitting ratio stays below 1 − c for some c > 0 (Lemma 9).")
+        return found
+
+    def _best_r(self) -> Expr:
+        found = self._optimum()
+        return found.root_of(found.stationarity.xreplace(self._noiseless()), self) + Remainder(
+            found.relative_error
+        )
+
+    def _best_test(self) -> Expr:
+        found = self._optimum()
+        return found.leading_risk / optimum.excess * (1 + Remainder(found.relative_error))
+
+    def _critical_noise(self) -> Expr:
+        found = self._optimum()
+        self.add(*found.threshold_steps)
+        return found.threshold
+
+    def bounds(self) -> list[tuple[Place, list[Step]]]:
+        return _derived_optimum().bounds(_SLACKS[0]) if s.best_test in self._written else []
+
+
+@cache
+def _derived_risk(ridge: str, noise: str) -> tuple[Expr, list[Step], list[str]]:
+    model = PowerLawModel(power_law(ridge=ridge, noise=noise), (), EXPONENT_RANGES[1])
+    return model.explicit(s.test)[0], model.steps, model.trusted
+
+
+@cache
+def _derived_optimum() -> optimum.Optimum:
+    model = PowerLawModel(power_law(ridge="fixed-ratio"), (), EXPONENT_RANGES[1])
+    scale = model.scale(1)
+    return optimum.Optimum(scale, scale.expand(_derived_risk("fixed-ratio", "relative")[0]))
