@@ -8,7 +8,7 @@ import sys
 import typer
 
 from ..errors import InputError
-from . import measure, predict
+from . import measure, predict, report
 
 BAD_INPUT = 2
 
@@ -22,6 +22,7 @@ def _describe() -> None:
 
 app.command()(predict.predict)
 app.command()(measure.measure)
+app.command()(report.report)
 
 
 def main() -> None:

@@ -155,7 +155,10 @@ def _legend(traces: Sequence[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
 
 
 def _heat_map(plot: Mapping[str, Any], x_axis: Axis, y_axis: Axis) -> dict[str, Any]:
-    columns, rows = cell_edges(_positions(plot["columns"], x_axis)), cell_edges(_positions(plot["rows"], y_axis))
+    columns, rows = (
+        cell_edges(_positions(plot["columns"], x_axis)),
+        cell_edges(_positions(plot["rows"], y_axis)),
+    )
     x, y = _fit(x_axis, [columns], LEFT, RIGHT, 0), _fit(y_axis, [rows], BOTTOM, TOP, 0)
     colour_axis = Axis(**plot["colour"])
     values = _positions(plot["values"], colour_axis)

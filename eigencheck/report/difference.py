@@ -7,16 +7,16 @@ from markupsafe import Markup
 
 from .mathml import Node, display, lines, parse
 
+Row = Sequence[Node]
+
 
 def side_by_side(printed: str, corrected: str) -> tuple[Markup, Markup]:
     old, new = ([parse(line) for line in lines(latex)] for latex in (printed, corrected))
     _mark_rows(old, new)
+    for line in (*old, *new):
+        for term in line.children:
+            _join_marks(term)
     return Markup("").join(map(display, old)), Markup("").join(map(display, new))
-
-
-def _unmatched(old: Sequence[Node], new: Sequence[Node]) -> list[tuple[Sequence[Node], Sequence[Node]]]:
-    matcher = SequenceMatcher(None, [_key(node) for node in old], [_key(node) for node in new], autojunk=False)
-    return [(old[a:b], new[c:d]) for change, a, b, c, d in matcher.get_opcodes() if change != "equal"]
 
 
 def _key(node: Node) -> str:
@@ -24,15 +24,32 @@ def _key(node: Node) -> str:
     return f"{node.tag}({node.text}{','.join(map(_key, node.children))})"
 
 
-def _mark_rows(old: Sequence[Node], new: Sequence[Node]) -> None:
-    """Descend while the shapes agree, so that a swapped numerator is compared with a numerator."""
-    for left, right in _unmatched(old, new):
-        if len(left) == len(right):
-            for pair in zip(left, right, strict=True):
+def _keys(row: Row) -> list[str]:
+    return [_key(node) for node in row]
+
+
+def _unmatched(old: Row, new: Row) -> list[tuple[Row, Row]]:
+    changes = SequenceMatcher(None, _keys(old), _keys(new), autojunk=False).get_opcodes()
+    return [(old[a:b], new[c:d]) for change, a, b, c, d in changes if change != "equal"]
+
+
+def _without_shared(old: Row, new: Row) -> tuple[Row, Row]:
+    """Leave out compound terms that have only moved, unless the move is the whole difference."""
+    old_keys, new_keys = _keys(old), _keys(new)
+    shared = {key for key in old_keys if old_keys.count(key) == new_keys.count(key)}
+    left, right = (
+        [node for node in row if not node.children or _key(node) not in shared] for row in (old, new)
+    )
+    return (old, new) if _keys(left) == _keys(right) else (left, right)
+
+
+def _mark_rows(old: Row, new: Row) -> None:
+    """Descend while the shapes agree, so that a numerator is compared with a numerator."""
+    for left, right in _unmatched(*_without_shared(old, new)):
+        if len(left) == len(right) or (left and right and left[0].tag == right[0].tag == "mrow"):
+            for pair in zip(left, right, strict=False):
                 _mark_pair(*pair)
-        elif left and right and left[0].tag == right[0].tag == "mrow":
-            _mark_pair(left[0], right[0])
-            _mark_leaves(left[1:], right[1:])
+            _mark_leaves(left[len(right) :], right[len(left) :])
         else:
             _mark_leaves(left, right)
 
@@ -47,11 +64,21 @@ def _mark_pair(old: Node, new: Node) -> None:
         _mark_rows(old.children, new.children)
 
 
-def _mark_leaves(old: Sequence[Node], new: Sequence[Node]) -> None:
+def _mark_leaves(old: Row, new: Row) -> None:
     """Mark the symbols that differ or, if only their arrangement does, all of them."""
-    left, right = ([leaf for node in side for leaf in node.leaves()] for side in (old, new))
+    left, right = ([leaf for node in row for leaf in node.leaves()] for row in (old, new))
     changed = [leaf for sides in _unmatched(left, right) for side in sides for leaf in side]
-    if not changed and list(map(_key, old)) != list(map(_key, new)):
+    if not changed and _keys(old) != _keys(new):
         changed = left + right
     for leaf in changed:
-        leaf.attributes["class"] = f"{leaf.attributes.get('class', '')} changed".strip()
+        leaf.changed = True
+
+
+def _join_marks(node: Node) -> None:
+    """A term whose symbols have all changed gets one mark."""
+    for child in node.children:
+        _join_marks(child)
+    if node.children and all(child.changed for child in node.children):
+        node.changed = True
+        for child in node.children:
+            child.changed = False

@@ -12,16 +12,19 @@ from ..language.symbols import alpha, beta, r, relative_noise
 from ..plots import Axis
 from .charts import BOTTOM, LEFT, RIGHT, TOP, Scale, path
 
-START = {"alpha": 1.5, "beta": 2.0, "noise": 1.5}
+START = {"alpha": 2.0, "beta": 3.2, "noise": 2.5}
 MAX_NOISE = 4
 PLOT_POINTS = 200
 
 
 def formulas() -> dict[str, Expr]:
     """Dividing the risk by its value at zero ridge cancels n, and the removable pole at β = α + 1."""
-    printed = {claim.id: claim.statements[0].rhs for claim in CLAIMS if claim.id in ("eq-82", "eq-9", "eq-11")}
+    printed = {
+        claim.id: claim.statements[0].rhs for claim in CLAIMS if claim.id in ("eq-82", "eq-9", "eq-11")
+    }
+    _, shape = printed["eq-82"].as_independent(r, as_Add=False)
     return {
-        "risk": printed["eq-82"] / printed["eq-82"].subs(r, 0),
+        "risk": shape / shape.subs(r, 0),
         "stationarity": printed["eq-9"],
         "threshold": printed["eq-11"],
     }
@@ -36,9 +39,9 @@ def explorer() -> dict[str, Any]:
     )
     scales = {
         "ratio": Scale(Axis("fitting ratio: train error / test error"), 0, 1, LEFT, RIGHT),
-        "risk": Scale(Axis("test error / its value at zero ridge"), 0.4, 1.6, BOTTOM, TOP),
+        "risk": Scale(Axis("test error / its value at zero ridge"), 0.3, 1.5, BOTTOM, TOP),
         "noise": Scale(Axis("relative noise"), 0, MAX_NOISE, LEFT, RIGHT),
-        "best": Scale(Axis("best fitting ratio"), -0.02, 0.6, BOTTOM, TOP),
+        "best": Scale(Axis("best fitting ratio"), -0.03, 1, BOTTOM, TOP),
     }
     roots = np.linspace(0, 1, PLOT_POINTS, endpoint=False)
     noises = np.linspace(0, MAX_NOISE, PLOT_POINTS)

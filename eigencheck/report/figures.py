@@ -122,4 +122,6 @@ def _heat_map(figure: Figure, axes: Axes, plot: HeatMap) -> None:
 
 
 def _edges(centres: Sequence[float], axis: Axis) -> Any:
-    return np.exp(cell_edges(np.log(centres))) if axis.scale == "log" else cell_edges(np.array(centres, float))
+    return (
+        np.exp(cell_edges(np.log(centres))) if axis.scale == "log" else cell_edges(np.array(centres, float))
+    )

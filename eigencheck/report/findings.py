@@ -16,7 +16,16 @@ FAULTS = "refuted", "conditional"
 FAILURES = "crashed", "timed-out"
 SEVERITY = "supports", "undecided", "refutes", *FAILURES
 # A claim that holds is counted under its strength.
-STANDINGS = "proved", "computed", "simulated", "conditional", "refuted", "undecided", "definition", "out-of-scope"
+STANDINGS = (
+    "proved",
+    "computed",
+    "simulated",
+    "conditional",
+    "refuted",
+    "undecided",
+    "definition",
+    "out-of-scope",
+)
 SOURCES = {"paper": "The paper", "post": "The post", "extra": "Our own results"}
 MAIN_KINDS = "theorem", "corollary", "proposition"
 _NAMED = re.compile(r"(eq|theorem|lemma|corollary|proposition|definition|assumption)-(\d+|[a-z])")
@@ -56,7 +65,9 @@ class Findings:
         claim = self.claims.get(claim_id)
         if claim is None or number(claim_id):
             return number(claim_id) or claim_id
-        prefix = {"paper": "", "post": "Post: ", "extra": "Ours: "}.get(claim["source"], f"{claim['source']}: ")
+        prefix = {"paper": "", "post": "Post: ", "extra": "Ours: "}.get(
+            claim["source"], f"{claim['source']}: "
+        )
         return prefix + str(claim["section"])
 
     def _parts(self, claim: Claim) -> list[Claim]:
@@ -121,7 +132,9 @@ class Findings:
     def tally(self, sources: Iterable[str]) -> Counter[str]:
         """Statements by standing. A lemma counts through its equations, and for itself if it says more."""
         counted = [
-            claim for claim in self.claims.values() if claim["source"] in sources and self._stands_alone(claim)
+            claim
+            for claim in self.claims.values()
+            if claim["source"] in sources and self._stands_alone(claim)
         ]
         return Counter(
             standing(claim)

@@ -16,8 +16,10 @@ from scipy.optimize import isotonic_regression
 
 from .findings import Claim, Findings, number
 
-BOX_HEIGHT, ROW, GAP, LETTER_WIDTH = 30, 58, 12, 6.3
+BOX_HEIGHT, ROW, GAP, LETTER_WIDTH = 30, 56, 14, 6.3
 SWEEPS = 12
+# Below 1, it draws every layer towards the middle, so that the graph does not lean.
+CENTRING = 0.95
 # A place in a layer: a claim's box, or the point where a long edge passes through.
 Slot = str | tuple[str, int]
 Edges = Mapping[str, set[str]]
@@ -33,27 +35,33 @@ class Graph:
 
 
 def graphs(findings: Findings) -> Iterator[Graph]:
-    """One for each theorem or proposition, with its corollaries above it."""
+    """One for each theorem or proposition, with its corollaries above it. None repeats what another has drawn."""
     rests_on = _collapsed(findings)
     below = _closure(rests_on)
     corollaries = [claim for claim in findings.main_results if claim["id"].startswith("corollary")]
+    direct = {name: near.difference(*(below[each] for each in near)) for name, near in rests_on.items()}
+    expanded: set[str] = set()
     for result in findings.main_results:
         if result not in corollaries and below.get(result["id"]):
             tops = [result, *(claim for claim in corollaries if result["id"] in below.get(claim["id"], ()))]
-            shown = {each for top in tops for each in (top["id"], *below[top["id"]])}
-            direct = {
-                name: rests_on[name] - {far for near in rests_on[name] for far in below[near]}
-                for name in rests_on
-                if name in shown
-            }
-            yield _lay_out(findings, tops, direct)
+            expanded -= {top["id"] for top in tops}
+            shown: dict[str, set[str]] = {}
+            waiting = [top["id"] for top in tops]
+            for name in waiting:
+                if name not in shown:
+                    shown[name] = set() if name in expanded else direct[name]
+                    waiting += sorted(shown[name])
+            yield _lay_out(findings, tops, shown, expanded)
+            expanded |= {name for name in shown if shown[name]}
 
 
 def _collapsed(findings: Findings) -> dict[str, set[str]]:
     rests_on: dict[str, set[str]] = {findings.wholes.get(name, name): set() for name in findings.claims}
     for name, claim in findings.claims.items():
         whole = findings.wholes.get(name, name)
-        supports = {findings.wholes.get(each, each) for each in claim["depends_on"] if each in findings.claims}
+        supports = {
+            findings.wholes.get(each, each) for each in claim["depends_on"] if each in findings.claims
+        }
         rests_on[whole] |= supports - {whole}
     return rests_on
 
@@ -62,7 +70,9 @@ def _closure(rests_on: Edges) -> dict[str, set[str]]:
     """All that lies below each claim. Two lemmas may cite each other's equations; one such edge is dropped."""
     while True:
         try:
-            order = list(TopologicalSorter({name: sorted(rests_on[name]) for name in rests_on}).static_order())
+            order = list(
+                TopologicalSorter({name: sorted(rests_on[name]) for name in rests_on}).static_order()
+            )
             break
         except CycleError as error:
             support, name = error.args[1][:2]
@@ -80,7 +90,7 @@ def _caption(claim: Claim) -> list[str]:
     return textwrap.wrap(slug.replace("-", " "), 13, max_lines=2, placeholder="…") or ["?"]
 
 
-def _lay_out(findings: Findings, tops: list[Claim], rests_on: Edges) -> Graph:
+def _lay_out(findings: Findings, tops: list[Claim], rests_on: Edges, expanded: set[str]) -> Graph:
     depth = dict.fromkeys(rests_on, 0)
     for name in reversed(list(TopologicalSorter(rests_on).static_order())):
         for support in rests_on[name]:
@@ -92,11 +102,13 @@ def _lay_out(findings: Findings, tops: list[Claim], rests_on: Edges) -> Graph:
         for support in sorted(rests_on[name])
     }
     captions = {name: _caption(findings.claims[name]) for name in rests_on}
-    widths: dict[Slot, float] = {name: 28 + LETTER_WIDTH * max(map(len, captions[name])) for name in rests_on}
+    widths: dict[Slot, float] = {name: 32 + LETTER_WIDTH * max(map(len, captions[name])) for name in rests_on}
     rows = {
         slot: depth[slot] if isinstance(slot, str) else slot[1] for route in routes.values() for slot in route
     }
-    x = _arrange(rows, widths, list(dict.fromkeys(link for route in routes.values() for link in pairwise(route))))
+    x = _arrange(
+        rows, widths, list(dict.fromkeys(link for route in routes.values() for link in pairwise(route)))
+    )
     boxes = [
         {
             "claim": findings.claims[name],
@@ -104,13 +116,14 @@ def _lay_out(findings: Findings, tops: list[Claim], rests_on: Edges) -> Graph:
             "x": round(x[name] - widths[name] / 2),
             "y": depth[name] * ROW + 2,
             "width": round(widths[name]),
+            "continued": name in expanded,
         }
         for name in rests_on
     ]
     edges = [{"from": a, "to": b, "path": _curve(route, x, rows)} for (a, b), route in routes.items()]
     width = max(x[slot] + widths.get(slot, 0) / 2 for slot in x)
     title = ", ".join(number(top["id"]) for top in tops)
-    return Graph(title, boxes, edges, round(width) + 2, max(depth.values()) * ROW + BOX_HEIGHT + 4)
+    return Graph(title, boxes, edges, round(width) + 2, max(depth.values()) * ROW + BOX_HEIGHT + 14)
 
 
 def _arrange(
@@ -128,7 +141,7 @@ def _arrange(
         layer.sort(key=wanted.__getitem__)
         sizes = np.array([widths.get(slot, 0) + GAP for slot in layer])
         packed = sizes.cumsum() - sizes / 2
-        shifts = isotonic_regression([wanted[slot] for slot in layer] - packed).x
+        shifts = isotonic_regression([CENTRING * wanted[slot] for slot in layer] - packed).x
         x.update(zip(layer, (packed + shifts).tolist(), strict=True))
     left = min(x[slot] - widths.get(slot, 0) / 2 for slot in x)
     return {slot: x[slot] - left + 2 for slot in x}

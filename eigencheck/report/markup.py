@@ -10,6 +10,8 @@ from markupsafe import Markup
 
 from . import tex
 
+_POWER = re.compile(r"(?<=\S)\^([−-]?(?:\((?:[^()]|\([^()]*\))*\)|(?:\d++(?:\.\d++)?+|[^\W\d])(?![\w/^(])))")
+
 
 def _markdown(text: str) -> str:
     escaped = re.sub(r"[\\`*_\[\]<>#|$&~]|^[-+=]|:(?=//)", r"\\\g<0>", re.sub(r"\s+", " ", text))
@@ -28,6 +30,15 @@ def _code_span(text: str) -> Markup:
 def _math_block(latex: str) -> Markup:
     fence = _fence(latex, 3)
     return Markup(f"{fence}math\n{' '.join(latex.split())}\n{fence}")
+
+
+def _raised(text: str) -> Markup:
+    """Plain text as HTML, with a power such as n^−α set as one wherever its extent is beyond doubt."""
+    pieces = _POWER.split(text)
+    return Markup("").join(
+        Markup("<sup>{}</sup>").format(piece[1:-1] if piece[0] == "(" else piece) if place % 2 else piece
+        for place, piece in enumerate(pieces)
+    )
 
 
 def _escaping(escape: Callable[[str], str]) -> Callable[[Any], Markup]:
@@ -63,6 +74,7 @@ def environment(language: str) -> Environment:
         "counted": _counted,
         "duration": duration,
         "math_block": _math_block,
+        "raised": _raised,
         "tex_formula": lambda line: Markup(tex.formula(line)),
     }
     return built

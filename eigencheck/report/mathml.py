@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from markupsafe import Markup
@@ -17,12 +18,14 @@ MAX_LENGTH = 20_000
 LEAVES = {"mi", "mn", "mo", "mtext", "mspace"}
 SCRIPTS = {"msub", "msup", "msubsup"}
 STACKS = {"mfrac", "mover", "munder", "munderover", "mtable"}
+TALL = {"mfrac", "munder", "munderover", "mtable", "msqrt"}
 TAGS = LEAVES | SCRIPTS | STACKS | {"mrow", "mroot", "msqrt", "mstyle", "mphantom", "mtr", "mtd"}
 ATTRIBUTES = {
     *("accent", "displaystyle", "form", "linethickness", "mathvariant", "maxsize", "minsize"),
     *("movablelimits", "scriptlevel", "stretchy", "width"),
 }
 BREAK_BEFORE = set("=≈∼∝<>≤≥→⟺⟹+−")
+TIGHT = {"lspace": "0", "rspace": "0"}
 ACCENTS = {"~": "˜", "^": "ˆ"}
 _MACROS = re.compile(r"\\(\w*(command|environment)|[egx]?def|let|DeclareMathOperator)(?![a-zA-Z])")
 
@@ -33,15 +36,19 @@ class Node:
     text: str = ""
     children: list["Node"] = field(default_factory=list)
     attributes: dict[str, str] = field(default_factory=dict)
+    changed: bool = False
 
-    def leaves(self) -> Iterator["Node"]:
-        if self.text:
-            yield self
+    def descendants(self) -> Iterator["Node"]:
+        yield self
         for child in self.children:
-            yield from child.leaves()
+            yield from child.descendants()
+
+    def leaves(self) -> list["Node"]:
+        return [node for node in self.descendants() if node.text]
 
     def markup(self) -> str:
         attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in self.attributes.items())
+        attributes += ' class="changed"' * self.changed
         inside = html.escape(self.text) + "".join(child.markup() for child in self.children)
         return f"<{self.tag}{attributes}>{inside}</{self.tag}>"
 
@@ -76,13 +83,13 @@ def parse(line: str) -> Node:
         from latex2mathml.converter import convert_to_element
 
         if len(line) <= MAX_LENGTH and not _MACROS.search(line):
-            # latex2mathml leaves a single upright letter in italics.
-            upright = re.sub(r"\\mathrm\{([a-zA-Z]+)\}", r"\\text{\1}", line)
+            # latex2mathml leaves a single upright letter in italics, and does not know \arg.
+            upright = re.sub(r"\\mathrm\{([a-zA-Z]+)\}|\\(arg)\b", r"\\text{\1\2}", line)
             tree = _node(convert_to_element(upright, display="block")[0])
             return tree if tree.tag == "mrow" else Node("mrow", children=[tree])
     except Exception:  # Its errors share no base class.
         pass
-    return Node("mrow", children=[Node("mtext", line, attributes={"class": "source"})])
+    return Node("mrow", children=[Node("mtext", line, attributes={"data-source": ""})])
 
 
 def _node(element: Element) -> Node:
@@ -93,11 +100,11 @@ def _node(element: Element) -> Node:
     attributes = {name: value for name, value in element.attrib.items() if name in ATTRIBUTES}
     text = re.sub(r"&#x[0-9a-fA-F]+;", lambda code: html.unescape(code[0]), element.text or "")
     node = Node(tag, text, children, attributes)
-    _polish(node)
+    (_polish_layout if children else _polish_symbol)(node)
     return node
 
 
-def _polish(node: Node) -> None:
+def _polish_symbol(node: Node) -> None:
     """Set what TeX would, where MathML Core's defaults differ."""
     variant = node.attributes.get("mathvariant", "normal")
     if variant != "normal":
@@ -105,18 +112,34 @@ def _polish(node: Node) -> None:
         del node.attributes["mathvariant"]
     elif node.tag == "mi" and "Α" <= node.text <= "Ω":
         node.attributes["mathvariant"] = "normal"
-    if node.text in ("⟺", "⟹", "′"):
+    if node.text in ("⟺", "⟹"):
         node.tag = "mo"
-    if node.text in ("/", "|", "‖", "′"):
-        node.attributes |= {"lspace": "0", "rspace": "0"}
+    elif node.text in ("∞", "∂"):
+        node.tag = "mi"
+        node.attributes["mathvariant"] = "normal"
+    elif node.tag == "mo" and node.text in ("/", "|", "‖"):
+        node.attributes |= TIGHT
     elif node.tag in ("mi", "mo") and re.fullmatch("[a-zA-Z]{2,}", node.text):
         node.tag = "mo"
-        node.attributes |= {"lspace": ".1em", "rspace": ".1em"}
-    if node.tag == "mover" and node.children and node.children[-1].text in ACCENTS:
+        node.attributes |= {"lspace": ".14em", "rspace": ".1em"}
+
+
+def _polish_layout(node: Node) -> None:
+    last = node.children[-1]
+    if node.tag == "mover" and last.text in ACCENTS:
         node.attributes["accent"] = "true"
-        node.children[-1].text = ACCENTS[node.children[-1].text]
-    if node.tag == "mrow":
-        for before, term in zip(node.children, node.children[1:], strict=False):
+        last.text = ACCENTS[last.text]
+    elif node.tag == "msup" and set(last.text) == {"′"}:
+        node.tag = "mrow"  # A prime is drawn raised already.
+    elif node.tag in SCRIPTS:
+        for leaf in (leaf for script in node.children[1:] for leaf in script.leaves() if leaf.tag == "mo"):
+            leaf.text = leaf.text.replace("*", "∗")
+            leaf.attributes |= TIGHT
+    elif node.tag == "mrow":
+        if "stretchy" in last.attributes and not any(term.tag in TALL for term in node.descendants()):
+            for bracket in (term for term in node.children if "stretchy" in term.attributes):
+                bracket.attributes = {"stretchy": "false"} | (TIGHT if bracket.text in "|‖" else {})
+        for before, term in pairwise(node.children):
             if term.text == "−" and (before.text in BREAK_BEFORE or before.text in ("(", "[", ",")):
                 term.attributes["form"] = "prefix"
 

@@ -27,7 +27,9 @@ def merge(reports: Mapping[Path, dict[str, Any]]) -> dict[str, Any]:
                 _absorb(claims[claim["id"]], claim, path)
     # The fullest run has the claims in their sources' order.
     fullest_first = sorted((report["claims"] for report in reports.values()), key=len, reverse=True)
-    ordered = list({claim["id"]: claims[claim["id"]] for listed in fullest_first for claim in listed}.values())
+    ordered = list(
+        {claim["id"]: claims[claim["id"]] for listed in fullest_first for claim in listed}.values()
+    )
     decide(ordered)
     return next(iter(reports.values())) | {"merged": joined[1:], "claims": ordered}
 

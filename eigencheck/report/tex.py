@@ -38,7 +38,9 @@ OPENERS = {"}": "{", r"\right": r"\left", r"\end": r"\begin"}
 
 
 def text(plain: str) -> str:
-    letters = re.findall(r"(.)([\u0300-\u036f]*)", unicodedata.normalize("NFD", plain).replace("=\u0338", "≠"), re.S)
+    letters = re.findall(
+        r"(.)([\u0300-\u036f]*)", unicodedata.normalize("NFD", plain).replace("=\u0338", "≠"), re.S
+    )
     return "".join(_accented(_character(letter), accents) for letter, accents in letters)
 
 
@@ -76,7 +78,9 @@ def formula(line: str) -> str:
 
 def _is_ordinary(line: str) -> bool:
     bare = re.sub(ENVIRONMENTS, r"\\\1 ", line)
-    if not (line.isascii() and line.isprintable()) or re.search(r"\^\^|\\(begin|end)\s*\{", re.sub(ENVIRONMENTS, "", line)):
+    if not (line.isascii() and line.isprintable()) or re.search(
+        r"\^\^|\\(begin|end)\s*\{", re.sub(ENVIRONMENTS, "", line)
+    ):
         return False
     opened: list[str] = []
     for token in re.findall(r"\\[a-zA-Z]+|\\.?|.", bare):

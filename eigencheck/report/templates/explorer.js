@@ -45,7 +45,7 @@
       visibility: threshold >= 0 && threshold <= maxNoise ? "visible" : "hidden",
     });
     document.getElementById("explorer-reading").textContent =
-      `At α = ${alpha} and β = ${beta}, Corollary 1's threshold is ${round(threshold)}. A relative noise of ${noise} is ` +
+      `At α = ${alpha} and β = ${beta}, Corollary 1’s threshold is ${round(threshold)}. A relative noise of ${noise} is ` +
       (root > 0
         ? `above it: the best fitting ratio is ${round(root * root)}, and saves ${round(100 * (1 - least))}% of the test error.`
         : "not above it: interpolation is best.");

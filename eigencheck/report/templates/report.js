@@ -52,7 +52,7 @@
   for (const graph of document.querySelectorAll(".graph")) {
     const trace = (event) => {
       const id = event.target.closest("a")?.dataset.claim;
-      for (const edge of graph.querySelectorAll("path")) {
+      for (const edge of graph.querySelectorAll("[data-from]")) {
         edge.classList.toggle("traced", edge.dataset.from === id || edge.dataset.to === id);
       }
     };

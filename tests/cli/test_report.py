@@ -1,0 +1,130 @@
+import json
+import sys
+
+import pytest
+from support.reports import claim, evidence, refuted, report, sample
+
+from eigencheck.cli import main
+from eigencheck.report import pages, schema
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Saves reports under the given names, runs the command, and returns its status and message."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(pages, "embedded_font", lambda page: None)
+
+    def invoke(*arguments, **files):
+        for name, content in files.items():
+            data = content if isinstance(content, bytes) else json.dumps(content).encode()
+            (tmp_path / f"{name}.json").write_bytes(data)
+        monkeypatch.setattr(sys, "argv", ["eigencheck", "report", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, capsys.readouterr().err
+
+    return invoke
+
+
+def saved(folder):
+    return json.loads((folder / "report.json").read_bytes())
+
+
+def test_a_saved_run_is_rendered_beside_itself_unchanged(run, tmp_path):
+    original = sample() | {"a later field": 1}
+    assert run("report.json", report=original) == (0, "")
+    assert saved(tmp_path) == original
+    page = (tmp_path / "report.html").read_bytes()
+    assert run(".") == (0, "")
+    assert (tmp_path / "report.html").read_bytes() == page
+
+
+def test_a_file_of_another_name_does_not_replace_the_report_beside_it(run, tmp_path):
+    other = report([claim("eq-1")])
+    assert run("gpu.json", report=sample(), gpu=other) == (0, "")
+    assert (saved(tmp_path), saved(tmp_path / "gpu-report")) == (sample(), other)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_the_same(run, tmp_path, encoding):
+    text = json.dumps(sample(), indent=2, ensure_ascii=False).replace("\n", "\r\n")
+    assert run("report.json", report=text.encode(encoding)) == (0, "")
+    assert saved(tmp_path) == sample()
+
+
+def gpu(*claims):
+    return report(list(claims), device="a GPU", seed=5, selection=[each["id"] for each in claims])
+
+
+def test_merging_decides_again_and_keeps_each_results_run(run, tmp_path):
+    undecided = claim("eq-3", verdict="undecided", strength=None, evidence=[evidence("eq-3", "timed-out")])
+    simulated = claim("eq-3", verdict="undecided", evidence=[evidence("eq-3", kind="simulation")])
+    files = {"cpu": report([claim("eq-1"), undecided]), "gpu": gpu(simulated, claim("eq-4"))}
+    assert run("cpu.json", "gpu.json", "--out", "both", **files) == (0, "")
+    merged = saved(tmp_path / "both")
+    assert [each["id"] for each in merged["claims"]] == ["eq-1", "eq-3", "eq-4"]
+    joined = merged["claims"][1]
+    assert (joined["verdict"], joined["strength"]) == ("holds", "simulated")
+    assert [(item["kind"], item["run"]) for item in joined["evidence"]] == [
+        ("symbolic", 0),
+        ("simulation", 1),
+    ]
+    assert (merged["run"], merged["merged"]) == (files["cpu"]["run"], [{"run": files["gpu"]["run"]}])
+    for name in "report.html", "report.md":
+        assert "run 2: a GPU, seed 5" in (tmp_path / "both" / name).read_text("utf-8")
+
+    assert run("both/report.json", "gpu.json", "cpu.json") == (0, "")
+    assert saved(tmp_path / "both") == merged
+
+
+def test_a_refutation_from_another_run_is_not_lost(run, tmp_path):
+    wrong = refuted("eq-1", statement="a = b")
+    simulated = claim("eq-1", strength="simulated", evidence=[evidence("eq-1", kind="simulation")])
+    assert run("report.json", "gpu.json", report=report([simulated]), gpu=gpu(wrong)) == (0, "")
+    (joined,) = saved(tmp_path)["claims"]
+    assert (joined["verdict"], joined["correction"]["evidence"][0]["run"]) == ("refuted", 1)
+    assert "eigencheck verify eq-1 --seed 5" in (tmp_path / "errata.tex").read_text().replace("-{}", "-")
+
+
+def test_runs_that_state_a_claim_differently_are_not_merged(run):
+    files = {"a": report([claim("eq-1")]), "b": gpu(claim("eq-1", statement="a = c"))}
+    status, message = run("a.json", "b.json", **files)
+    assert status == 2
+    assert "b.json states eq-1 differently" in message
+
+
+UNEVEN = {"title": "", "type": "heatmap", "columns": [1, 2], "rows": [1], "values": [[1]]} | dict.fromkeys(
+    ["x", "y", "colour"], {"label": "", "scale": "log"}
+)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "not valid JSON"),
+        (json.dumps(sample()).encode()[:500], "not valid JSON"),
+        (b"\x89PNG\r\n", "not valid JSON"),
+        (b"[" * 100_000, "not valid JSON"),
+        ([1, 2], "no JSON object"),
+        ({"name": "a package"}, "not an eigencheck report"),
+        (sample() | {"schema": 2}, "format 2"),
+        (report([claim("eq-1", verdict="fine")]), "claims[0].verdict"),
+        (report([claim("eq-1", evidence=[{}])]), "claims[0].evidence[0].kind"),
+        (report([claim("eq-1")] * 2), "occurs 2 times"),
+        (report([claim("eq-1", evidence=[evidence("eq-1", run=1)])]), "a run that is not listed"),
+        (report([claim("eq-1", evidence=[evidence("eq-1", plots=[UNEVEN])])]), "do not match the rows"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_with_its_cause(run, tmp_path, content, cause):
+    status, message = run("bad.json", bad=content)
+    assert status == 2
+    assert message.startswith("error: bad.json")
+    assert cause in message
+    assert [path.name for path in tmp_path.iterdir()] == ["bad.json"]
+
+
+def test_a_missing_or_oversized_file_is_refused(run, monkeypatch):
+    assert "absent.json" in run("absent.json")[1]
+    monkeypatch.setattr(schema, "MAX_BYTES", 100)
+    assert "larger than the limit" in run("report.json", report=sample())[1]

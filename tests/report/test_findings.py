@@ -1,0 +1,107 @@
+import pytest
+from support.reports import claim, evidence, refuted, report, sample
+
+from eigencheck.report.findings import Findings
+from eigencheck.report.graph import graphs
+
+
+def test_an_error_in_a_lemma_is_listed_and_counted_once():
+    found = Findings(sample())
+    assert [each["id"] for each in found.errata] == ["eq-80", "section-1-slip"]
+    assert found.totals == {"proved": 2, "simulated": 1, "refuted": 2, "definition": 1}
+
+
+def test_our_own_results_stay_out_of_the_totals_and_come_last():
+    found = Findings(
+        report([claim("extra-limit", source="extra"), claim("x", source="other"), claim("eq-1")])
+    )
+    assert found.totals.total() == 2
+    assert found.sources == ["paper", "other", "extra"]
+
+
+def test_errata_are_ordered_by_consequence():
+    claims = [
+        refuted("post-slip", ["a", "b", "c"], source="post"),
+        refuted("eq-1", verdict="conditional"),
+        refuted("section-1-remark"),
+        refuted("eq-2"),
+        refuted("eq-3", ["eq-4"]),
+        refuted("theorem-1", verdict="conditional"),
+    ]
+    order = [each["id"] for each in Findings(report(claims)).errata]
+    assert order == ["theorem-1", "eq-3", "eq-2", "section-1-remark", "eq-1", "post-slip"]
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "answer"),
+    [
+        (["holds", "holds"], "Yes."),
+        (["holds", "conditional"], "Yes, 1 with an added hypothesis."),
+        (["conditional", "undecided"], "Not all could be decided."),
+        (["refuted", "undecided"], "Not all of them."),
+        ([], "This run did not check them."),
+    ],
+)
+def test_the_first_answer_follows_the_verdicts(verdicts, answer):
+    claims = [claim(f"theorem-{place}", verdict=verdict) for place, verdict in enumerate(verdicts)]
+    assert Findings(report(claims)).main_answer == answer
+
+
+def test_a_partial_run_does_not_vouch_for_every_theorem():
+    found = Findings(report([claim("theorem-1")], selection=["theorem-1"]))
+    assert found.main_answer == "Those checked here do."
+
+
+def test_a_crash_is_not_hidden_by_the_same_witness_passing_another_line():
+    checked = claim("eq-1", evidence=[evidence("eq-1", "crashed"), evidence("eq-1", line=2)])
+    found = Findings(report([checked]))
+    assert found.witnesses(checked) == [("symbolic", "crashed")]
+    assert found.alarms(checked) == ["the symbolic check crashed"]
+
+
+def test_an_unconfirmed_correction_raises_an_alarm():
+    wrong = refuted("eq-1")
+    wrong["correction"] |= {"verdict": "undecided", "evidence": [evidence("eq-1", "timed-out")]}
+    assert Findings(report([wrong])).alarms(wrong) == [
+        "the symbolic check of the correction timed out",
+        "its correction is not confirmed",
+    ]
+
+
+def test_a_lemma_comes_before_its_equations():
+    listed = Findings(sample()).sections("paper")["Section 1"]
+    assert [each["id"] for each in listed[2:5]] == ["lemma-7", "eq-79", "eq-80"]
+
+
+def test_the_command_repeats_the_settings_and_quotes_the_id():
+    wrong = refuted("a; b")
+    command = Findings(report([wrong], profile="paper", seed=7)).command(wrong)
+    assert command == "eigencheck verify 'a; b' --profile paper --seed 7"
+
+
+def edges(graph):
+    return {(edge["from"], edge["to"]) for edge in graph.edges}
+
+
+def test_a_graph_drops_implied_links_and_does_not_repeat_another():
+    claims = [
+        claim("theorem-1", depends_on=["eq-1", "eq-2", "eq-not-in-this-run"]),
+        claim("theorem-2", depends_on=["eq-1"]),
+        claim("corollary-1", depends_on=["theorem-2"]),
+        claim("eq-1", depends_on=["eq-2"]),
+        claim("eq-2"),
+    ]
+    first, second = graphs(Findings(report(claims)))
+    assert edges(first) == {("theorem-1", "eq-1"), ("eq-1", "eq-2")}
+    assert edges(second) == {("corollary-1", "theorem-2"), ("theorem-2", "eq-1")}
+    assert [box["claim"]["id"] for box in second.boxes if box["continued"]] == ["eq-1"]
+
+
+def test_boxes_lie_inside_the_graph_and_apart_even_with_a_cycle():
+    claims = [claim(f"eq-{i}", depends_on=[f"eq-{(i * i + j) % 40}" for j in range(3)]) for i in range(40)]
+    (graph,) = graphs(Findings(report([claim("theorem-1", depends_on=[c["id"] for c in claims]), *claims])))
+    assert len(graph.boxes) == 41
+    for box in graph.boxes:
+        assert 0 <= box["x"] <= graph.width - box["width"]
+        same_row = [other for other in graph.boxes if other["y"] == box["y"] and other is not box]
+        assert not any(box["x"] <= other["x"] <= box["x"] + box["width"] for other in same_row)
