@@ -8,7 +8,7 @@ import sys
 import typer
 
 from ..errors import InputError
-from . import measure, predict, report
+from . import measure, predict, report, simulate
 
 BAD_INPUT = 2
 
@@ -21,6 +21,7 @@ def _describe() -> None:
 
 
 app.command()(predict.predict)
+app.command()(simulate.simulate)
 app.command()(measure.measure)
 app.command()(report.report)
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import jax
 import numpy as np
-from jax import Array, lax
+from jax import Array
 from jax.sharding import Mesh, PartitionSpec
 
 from ..errors import InputError
@@ -64,22 +64,12 @@ def _processor() -> str:
 
 
 @cache
-def sharded_advance(devices: Devices, together: bool) -> Advance:
-    """`bidiagonal.advance` for a batch of trials, of which each device takes an equal share.
-
-    A CPU takes its trials one after another, so that each stays in cache and a solved one costs nothing.
-    A GPU needs the width, and takes them `together`.
-    """
-
-    def share(state: State, draws: Draws, steps: Array, first: Array, roots: Array) -> Any:
-        if together:
-            advance = jax.vmap(bidiagonal.advance, in_axes=(0, 0, None, None, None))
-            return advance(state, draws, steps.max(), first, roots)
-        return lax.map(lambda trial: bidiagonal.advance(*trial, first, roots), (state, draws, steps))
-
+def sharded_advance(devices: Devices) -> Advance:
+    """`bidiagonal.advance` for a batch of trials, of which each device takes an equal share."""
+    share = jax.vmap(bidiagonal.advance, in_axes=(0, 0, None, None, None))
     split, whole = PartitionSpec("trials"), PartitionSpec()
     mesh = Mesh(np.array(devices), ("trials",))
-    specs = split, split, split, whole, whole
+    specs = split, split, whole, whole, whole
     sharded = jax.shard_map(share, mesh=mesh, in_specs=specs, out_specs=split, check_vma=False)
     jitted = jax.jit(sharded, donate_argnums=0)
     compiled: dict[tuple[int, ...], Advance] = {}

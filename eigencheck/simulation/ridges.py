@@ -66,7 +66,9 @@ def _parts(alpha2: Floats, beta2: Floats, ridges: Floats) -> Floats:
     """s, where BᵀB + δ = L D Lᵀ has D[j] = s[j] + β[j + 1]²: the differential qd recurrence."""
     parts = np.empty((*alpha2.shape[:2], ridges.size))
     parts[0] = alpha2[0] + ridges
-    for part, following, next_alpha2, next_beta2 in zip(parts, parts[1:], alpha2[1:], beta2[1:], strict=False):
+    for part, following, next_alpha2, next_beta2 in zip(
+        parts, parts[1:], alpha2[1:], beta2[1:], strict=False
+    ):
         np.add(ridges, next_alpha2 * (part / (part + next_beta2)), out=following)
     return parts
 

@@ -18,7 +18,7 @@ from . import memory
 from .devices import Devices, cores, float64, sharded_advance
 from .regression import Regression
 
-# A GPU takes up to this many trials at once.
+# A GPU takes up to this many trials at once. A CPU takes one block, which stays in its cache.
 GPU_BATCH = 512
 
 
@@ -35,9 +35,8 @@ class Schedule:
 
     def __init__(self, jobs: Sequence[Job], values: Floats, seed: int, devices: Devices, batch: int | None):
         self._jobs, self._values, self._seed, self._devices = jobs, values, seed, devices
-        together = devices[0].platform != "cpu"
-        self._sharded = sharded_advance(devices, together)
-        self._batch = batch or (GPU_BATCH if together else 1)
+        self._sharded = sharded_advance(devices)
+        self._batch = batch or (1 if devices[0].platform == "cpu" else GPU_BATCH)
         self._free = memory.available()
         if stats := devices[0].memory_stats():
             self._free = min(self._free, (stats["bytes_limit"] - stats["bytes_in_use"]) * len(devices))

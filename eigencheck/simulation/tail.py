@@ -26,7 +26,9 @@ LEAST_SIZE, SIZE_STEP = 16, 4
 
 
 def rounded_size(size: float) -> float:
-    return LEAST_SIZE * float(SIZE_STEP) ** math.ceil(math.log2(max(size / LEAST_SIZE, 1)) / math.log2(SIZE_STEP))
+    return LEAST_SIZE * float(SIZE_STEP) ** math.ceil(
+        math.log2(max(size / LEAST_SIZE, 1)) / math.log2(SIZE_STEP)
+    )
 
 
 @lru_cache(maxsize=64)

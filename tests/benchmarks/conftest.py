@@ -1,0 +1,56 @@
+"""Saves a summary of a benchmark run, which the report shows.
+
+A benchmark names its baseline in one of two ways. It may time it too, and set `extra_info["baseline"]` to
+its name and `extra_info["baseline_seconds"]` to its time. Or another benchmark of the same group may have
+"baseline" in its name. `extra_info["work"]`, if set, divides a benchmark's time, to give it for one trial
+or one point. Times are the least seen, since other load on the machine only adds to them.
+"""
+
+import json
+
+import pytest
+
+from eigencheck.files import replacing
+
+SUMMARY = "reports/latest/benchmarks.json"
+RESULTS = pytest.StashKey[list]()
+
+
+def _seconds(benchmark):
+    return benchmark.stats.min / benchmark.extra_info.get("work", 1)
+
+
+def _result(benchmark, benchmarks):
+    result = {"group": benchmark.group or "", "name": benchmark.name.removeprefix("test_"), "baseline": None}
+    rivals = [other for other in benchmarks if other.group == benchmark.group and "baseline" in other.name]
+    if benchmark.group and rivals and benchmark not in rivals:
+        fastest = min(rivals, key=_seconds)
+        result |= {"baseline": fastest.name.removeprefix("test_"), "baseline_seconds": _seconds(fastest)}
+    result |= benchmark.extra_info | {"seconds": _seconds(benchmark)}
+    speedup = result["baseline_seconds"] / result["seconds"] if "baseline_seconds" in result else None
+    return {"speedup": speedup} | result
+
+
+def pytest_sessionfinish(session):
+    benchmarks = [one for one in session.config._benchmarksession.benchmarks if one and not one.has_error]
+    if not benchmarks:
+        return
+    import jax
+
+    from eigencheck.simulation.devices import describe
+
+    results = session.config.stash[RESULTS] = [_result(one, benchmarks) for one in benchmarks]
+    hardware = {"name": describe(), "processor": describe("cpu"), "jax": jax.__version__}
+    path = session.config.rootpath / SUMMARY
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as scratch:
+        summary = {"schema": 1, "hardware": hardware, "results": results}
+        scratch.write_text(json.dumps(summary, indent=1, default=float) + "\n")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if results := config.stash.get(RESULTS, None):
+        terminalreporter.section(f"against the baselines, saved in {SUMMARY}")
+        for result in results:
+            ratio = f", {result['speedup']:.1f} × {result['baseline']}" if result["speedup"] else ""
+            terminalreporter.line(f"{result['name']}: {result['seconds']:.3g} s{ratio}")

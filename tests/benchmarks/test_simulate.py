@@ -1,0 +1,127 @@
+"""Seconds for one trial of a sweep, beside the baselines, and the bias of a shortened tail."""
+
+import math
+import subprocess
+import sys
+import time
+
+import jax
+import numpy as np
+import pytest
+from benchmarks.simulation_baselines import careful_numpy, measured_rates, papers_procedure, seconds
+from support.tail_bias import relative_bias
+
+import eigencheck as ec
+from eigencheck.simulation import devices, schedule
+
+FIGURE = ec.Task.powerlaw(1.5, 1.5, modes=10_000, noise=0.5)
+SIZES = np.logspace(1, 4, 31).astype(int).tolist()
+RIDGES = np.logspace(-3, 2, 31)
+LISTED = ec.Task(np.exp(-np.sqrt(np.arange(10_000)) / 4), np.arange(1.0, 10_001) ** -1.2, noise=0.1)
+# The task, its pairs of n and k, and the number of trials to time.
+SWEEPS = {
+    "figure 1": (FIGURE, [(256, k) for k in SIZES], 45),
+    "figure 3, k=256": (FIGURE, [(n, 256) for n in SIZES], 45),
+    "n=64": (FIGURE, [(64, k) for k in SIZES], 64),
+    "n=1000": (FIGURE, [(1000, k) for k in SIZES], 16),
+    "alpha=1.1": (ec.Task.powerlaw(1.1, 1.3, 10_000), [(256, k) for k in SIZES], 24),
+    "alpha=3": (ec.Task.powerlaw(3, 2, 10_000, 0.1), [(256, k) for k in SIZES], 24),
+    "stretched exponential": (LISTED, [(256, k) for k in SIZES], 24),
+    "kernel, n=256": (FIGURE, [(256, math.inf)], 256),
+    "kernel, n=1000": (FIGURE, [(1000, math.inf)], 64),
+}
+
+
+@pytest.fixture(scope="module")
+def rates():
+    with devices.float64():
+        return measured_rates(1000 if jax.default_backend() == "cpu" else 8192)
+
+
+def time_trials(benchmark, rates, task, sizes, ridges, trials):
+    """Time `simulate` once compiled, and note its compilation and two floors, for one trial."""
+    n, k = np.transpose(sizes)[:, :, None]
+    operations = []
+
+    def counting(chosen):
+        def advance(state, draws, steps, first, roots):
+            products = 4 + 2 * draws.chi.shape[-1]
+            operations.append(2 * products * state.query.size * steps * (first + steps / 2))
+            return devices.sharded_advance(chosen)(state, draws, steps, first, roots)
+
+        return advance
+
+    devices.sharded_advance.cache_clear()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(schedule, "sharded_advance", counting)
+        began = time.perf_counter()
+        ec.simulate(task, n, k, ridges, trials)
+        first_call = time.perf_counter() - began
+    result = benchmark.pedantic(ec.simulate, (task, n, k, ridges, trials), rounds=2)
+    cubes = np.sum(np.minimum(n, k) ** 3.0)
+    benchmark.extra_info.update(
+        work=trials,
+        compile_seconds=max(first_call - benchmark.stats.stats.min, 0),
+        # The method's own matrix–vector products; and a dense method's one Gram matrix and `eigh` a point.
+        floor_seconds=sum(operations) / trials / rates["matrix_vector_rate"],
+        dense_floor_seconds=cubes * (1 / rates["matrix_product_rate"] + rates["eigh_seconds_per_cube"]),
+        **rates,
+    )
+    return result
+
+
+def assert_same_experiment(errors, result):
+    """One trial of a baseline lies among ours."""
+    for theirs, ours in zip(errors, (result.test_trials, result.train_trials), strict=True):
+        assert np.median(np.abs(theirs / np.median(ours, axis=0) - 1)) < 0.4
+
+
+@pytest.mark.benchmark(group="simulate: one trial")
+@pytest.mark.parametrize("sweep", SWEEPS)
+def test_sweep(benchmark, rates, sweep):
+    task, sizes, trials = SWEEPS[sweep]
+    result = time_trials(benchmark, rates, task, sizes, RIDGES, trials)
+    errors = []
+    baseline = seconds(lambda: errors.append(careful_numpy(task, sizes, RIDGES, seed=0)), repeats=2)
+    benchmark.extra_info.update(baseline="careful NumPy", baseline_seconds=baseline)
+    assert_same_experiment(errors[0], result)
+
+
+@pytest.mark.benchmark(group="simulate: one trial")
+def test_figure_1_against_the_papers_procedure(benchmark, rates):
+    task, sizes, trials = SWEEPS["figure 1"]
+    result = time_trials(benchmark, rates, task, sizes, RIDGES, trials)
+    with devices.float64():
+        errors = papers_procedure(task, sizes, RIDGES, seed=0)
+        baseline = seconds(lambda: papers_procedure(task, sizes, RIDGES, seed=1), repeats=1)
+    benchmark.extra_info.update(baseline="the paper's procedure in JAX", baseline_seconds=baseline)
+    assert_same_experiment(errors, result)
+
+
+@pytest.mark.benchmark(group="simulate: one trial")
+@pytest.mark.parametrize(("alpha", "beta"), [(1.17, 1.14), (1.5, 1.5)])
+def test_untruncated_50_ridges_at_n_30000(benchmark, rates, alpha, beta):
+    task, ridges = ec.Task.powerlaw(alpha, beta), np.logspace(-4, 3, 50)
+    result = time_trials(benchmark, rates, task, [(30_000, math.inf)], ridges, trials=4)
+    np.testing.assert_allclose(result.test[0], ec.predict(task, 30_000, ridge=ridges).test, rtol=0.03)
+
+
+@pytest.mark.benchmark(group="simulate: the command, from a cold start")
+@pytest.mark.parametrize(
+    "sweep",
+    ["--n 10 --k 20", "--n 64", "--n 256 --k 10:1e4:31 --ridge 1e-3:1e2:31"],
+    ids=["n=10, k=20", "n=64", "figure 1"],
+)
+def test_cold_start(benchmark, sweep):
+    arguments = f"-m eigencheck simulate --alpha 1.5 --beta 1.5 --modes 1e4 --noise 0.5 {sweep}".split()
+    options = {"check": True, "capture_output": True}
+    benchmark.pedantic(subprocess.run, ([sys.executable, *arguments],), options, rounds=2)
+
+
+@pytest.mark.benchmark(group="simulate: bias of the shortened tail")
+@pytest.mark.parametrize(("alpha", "beta"), [(1.1, 1.3), (1.5, 1.5), (3, 2)])
+@pytest.mark.parametrize(("n", "rounds", "repeats"), [(5, 100, 400), (64, 24, 40), (256, 8, 8)])
+def test_tail_bias(benchmark, alpha, beta, n, rounds, repeats):
+    bias, error = benchmark.pedantic(relative_bias, (alpha, beta, n, rounds, repeats), rounds=1)
+    benchmark.extra_info.update(relative_bias=bias.tolist(), standard_error=error.tolist())
+    assert np.all(np.abs(bias) + 2.5 * error < 1e-3)
