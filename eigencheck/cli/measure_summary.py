@@ -5,11 +5,10 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 
-from ..measurement.exponents import Exponent, window
+from ..measurement.exponents import Exponent, Interval, window
 from ..measurement.interpolation import LARGEST_RATIO, Interpolation, SweepFit
 from ..measurement.result import Forecast, Measurement
 from .rows import print_rows
@@ -22,8 +21,8 @@ def print_text(source: str, result: Measurement, forecast: Forecast, fits: Seque
     _line("Source", source)
     if result.labels:
         _line("Labels", result.labels)
-    _line("α", _exponent(result.alpha_fit))
-    _line("β", _exponent(result.error_fit and result.error_fit.beta))
+    _line("α", _exponent(result.alpha_fit, result.alpha_interval))
+    _line("β", _exponent(result.error_fit and result.error_fit.beta, result.beta_interval))
     _line("Noise σ²", _noise(result))
     if result.alpha_fit:
         sizes = result.curve.n[window(result.curve.n)]
@@ -43,20 +42,19 @@ def print_text(source: str, result: Measurement, forecast: Forecast, fits: Seque
         _line("Note", note)
 
     print("\nHeld-out error, with 95% intervals")
-    print_rows({name: _rounded(values, name) for name, values in vars(forecast).items()}, "table")
+    rows = _forecast_rows(forecast)
+    _table([row for place, row in enumerate(rows) if not place or str(row) != str(rows[place - 1])])
     if fits:
         print(
             f"\nThe sweep against Lemma 10, for train/test up to {LARGEST_RATIO} and scaled to the first ridge"
         )
-        rows = [_sweep_row(fit) for fit in fits]
-        print_rows({name: _rounded([row[name] for row in rows], name) for name in rows[0]}, "table")
+        _table([_sweep_row(fit) for fit in fits])
 
 
 def print_json(source: str, result: Measurement, forecast: Forecast, fits: Sequence[SweepFit]) -> None:
     names = (
         "samples labels alpha alpha_interval beta beta_interval noise noise_interval noise_confounded notes"
     )
-    columns = {name: np.ravel(values) for name, values in vars(forecast).items()}
     record = {
         "schema": VERSION,
         "source": source,
@@ -64,7 +62,7 @@ def print_json(source: str, result: Measurement, forecast: Forecast, fits: Seque
         "direct": (direct := result.direct) and {"alpha": direct.alpha, "beta": direct.beta},
         "interpolation": (verdict := result.interpolation) and asdict(verdict),
         "optimal_ridge": float(result.optimal_ridge().ridge),
-        "forecast": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
+        "forecast": _forecast_rows(forecast),
         "sweep": [_sweep_row(fit) for fit in fits],
     }
     # JSON has no NaN or infinity. They become null and "Infinity", as in the other commands.
@@ -76,15 +74,22 @@ def _line(heading: str, text: str) -> None:
     print(textwrap.fill(text, WIDTH, initial_indent=heading.ljust(INDENT), subsequent_indent=" " * INDENT))
 
 
-def _rounded(values: Any, name: str) -> list[float]:
-    return [float(value if name in ("n", "k") else f"{value:.3g}") for value in np.ravel(values)]
+def _table(rows: Sequence[dict[str, float]]) -> None:
+    """Measured values get three digits."""
+    digits = {name: 15 if name in ("n", "k") else 3 for name in rows[0]}
+    print_rows({name: [float(f"{row[name]:.{digits[name]}g}") for row in rows] for name in digits}, "table")
 
 
-def _exponent(fit: Exponent | None) -> str:
+def _forecast_rows(forecast: Forecast) -> list[dict[str, float]]:
+    columns = {name: np.ravel(values) for name, values in vars(forecast).items()}
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _exponent(fit: Exponent | None, interval: Interval) -> str:
     if fit is None:
         return "none: see the notes"
     return (
-        f"{fit.value:.3f} ({fit.interval.low:.3f} to {fit.interval.high:.3f}); "
+        f"{fit.value:.3f} ({interval.low:.3f} to {interval.high:.3f}); "
         f"standard error {fit.sampling_error:.4f}, choice of window ±{fit.window_error:.4f}"
     )
 
@@ -120,7 +125,8 @@ def _advice(result: Measurement) -> str:
         return f"use 0 {where}: the error is {best.test:.3g}"
     if best.ridge == math.inf:
         return f"no ridge {where} does better than predicting 0, whose error is {best.test:.3g}"
-    return f"use {best.ridge:.2g} in K + δI {where}: the error is {best.test:.3g}, against {ridgeless.test:.3g} with none"
+    advice = f"use {best.ridge:.2g} in K + δI {where}: the error is {best.test:.3g}"
+    return advice + f", against {ridgeless.test:.3g} with none" * math.isfinite(ridgeless.test_high)
 
 
 def _sweep_row(fit: SweepFit) -> dict[str, float]:

@@ -5,7 +5,8 @@ and it will wander further. The slope is modelled as a random walk in log n, who
 curve by restricted maximum likelihood. On a true power law the step comes out near zero and changes nothing.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,36 +33,51 @@ class Continuation:
     above: Floats
 
 
-def continue_curve(curve: Curve, alpha: float, fit: ErrorFit) -> Continuation:
-    inside = window(curve.n, SPAN)
-    ratio = curve.n[inside] / curve.n[-1]
-    x, residuals = np.log(ratio), np.log(curve.test[inside]) - fit.law.shape(ratio)
-    # Small sizes are off by O(1/n) even on a true power law.
-    covariance = fit.covariance[np.ix_(inside, inside)] + np.outer(*2 * [1 / curve.n[inside]])
+class Walks(NamedTuple):
+    """For each of `STEPS`, the level and slope at the largest size, and their covariance."""
 
-    # A walk that starts at the largest size, run backwards; the line then holds the level and slope there.
-    near, far = np.minimum.outer(-x, -x), np.maximum.outer(-x, -x)
-    walk, line = near**2 * (3 * far - near) / 6, np.stack([np.ones_like(x), x], axis=1)
-    covariances = covariance + STEPS[:, None, None] ** 2 * walk + 1e-12 * np.eye(len(x))
-    weights = np.linalg.inv(covariances)
-    uncertainty = np.linalg.inv(line.T @ weights @ line)
-    lines = (uncertainty @ line.T @ weights) @ residuals
-    left = residuals - lines @ line.T
-    deviance = np.einsum("si,sij,sj->s", left, weights, left)
-    deviance += np.linalg.slogdet(covariances)[1] - np.linalg.slogdet(uncertainty)[1]
-    best = deviance.argmin() if deviance.min() < deviance[0] - WALK_EVIDENCE else 0
+    ends: Floats
+    uncertainty: Floats
+    likeliest: int
+
+
+def continue_curve(curve: Curve, alpha: float, fit: ErrorFit) -> Continuation:
+    recent = replace(curve, test_covariance=fit.covariance).where(window(curve.n, SPAN))
+    n = recent.n
+    walks = _walks(n, np.log(recent.test) - fit.law.shape(n / n[-1]), recent.test_covariance)
+    # κ is measured far more finely than the error, and a spectrum that bends takes the error with it.
+    step = max(walks.likeliest, _walks(n, np.log(recent.kappa), recent.kappa_covariance).likeliest)
 
     ahead = np.log(RATIOS)
     powers = np.stack([np.ones_like(ahead), ahead], axis=1)
-    variance = np.einsum("ri,ij,rj->r", powers, uncertainty[best] - uncertainty[0], powers)
-    wander = QUANTILE * np.sqrt(np.maximum(variance - variance[0], 0) + STEPS[best] ** 2 * ahead**3 / 3)
+    variance = np.einsum("ri,ij,rj->r", powers, walks.uncertainty[step] - walks.uncertainty[0], powers)
+    wander = QUANTILE * np.sqrt(np.maximum(variance - variance[0], 0) + STEPS[step] ** 2 * ahead**3 / 3)
     departures = fit.plausible.shape(RATIOS) - fit.law.shape(RATIOS)
     # The slope of the signal, above the floor, must make up the whole change.
-    steeper = -lines[best, 1] / max(1 - float(fit.law.share), 0.5) if best else 0.0
+    steeper = -walks.ends[step, 1] / max(1 - float(fit.law.share), 0.5) if step else 0.0
     return Continuation(
         alpha,
         max(fit.beta.value + steeper, FLATTEST),
         fit.noise,
         np.hypot(departures.min(axis=0), wander),
         np.hypot(departures.max(axis=0), wander),
+    )
+
+
+def _walks(n: Floats, values: Floats, covariance: Floats) -> Walks:
+    """Generalised least squares for a line, plus a walk that starts at the largest size and runs backwards."""
+    back = np.log(n[-1] / n)
+    near, far = np.minimum.outer(back, back), np.maximum.outer(back, back)
+    walk, line = near**2 * (3 * far - near) / 6, np.stack([np.ones_like(back), -back], axis=1)
+    # Small sizes are off by O(1/n) even on a true power law.
+    finite_size = 9 * np.outer(1 / n, 1 / n) + 1e-12 * np.eye(len(n))
+    covariances = covariance + finite_size + STEPS[:, None, None] ** 2 * walk
+    weights = np.linalg.inv(covariances)
+    uncertainty = np.linalg.inv(line.T @ weights @ line)
+    ends = (uncertainty @ line.T @ weights) @ values
+    residuals = values - ends @ line.T
+    deviance = np.einsum("si,sij,sj->s", residuals, weights, residuals)
+    deviance += np.linalg.slogdet(covariances)[1] - np.linalg.slogdet(uncertainty)[1]
+    return Walks(
+        ends, uncertainty, int(deviance.argmin()) if deviance.min() < deviance[0] - WALK_EVIDENCE else 0
     )

@@ -23,6 +23,8 @@ class Curve:
     test: Floats
     kappa_covariance: Floats
     test_covariance: Floats
+    # The standard deviation of log (K⁻¹)ⱼⱼ over points, at the largest size. The Gaussian model makes it near 0.
+    unevenness: float = 0.0
 
     @property
     def learned(self) -> Floats:
@@ -37,7 +39,7 @@ class Curve:
     def where(self, kept: Mask) -> "Curve":
         square = np.ix_(kept, kept)
         columns = (column[kept] for column in (self.n, self.ridge, self.kappa, self.test))
-        return Curve(*columns, self.kappa_covariance[square], self.test_covariance[square])
+        return Curve(*columns, self.kappa_covariance[square], self.test_covariance[square], self.unevenness)
 
 
 def learning_curve(held: HeldOut) -> Curve:
@@ -51,6 +53,7 @@ def learning_curve(held: HeldOut) -> Curve:
         held.errors.mean(axis=1),
         _design_effect(precisions, held) * log_mean_covariance(precisions),
         _design_effect(held.errors, held) * log_mean_covariance(held.errors),
+        float(np.log(precisions[-1]).std()),
     )
 
 

@@ -22,7 +22,8 @@ SMALLEST_SIZE, FEWEST_SIZES, NARROWEST_WINDOW = 10, 5, 3
 # A curve is no power law if, beyond three standard errors, its slope somewhere is off by this fraction.
 ALPHA_DRIFT, BETA_DRIFT = 0.075, 0.2
 # A noise floor is kept only where it lowers χ² by this much (a 1% test), since it takes β with it.
-FLOOR_EVIDENCE = 5.4
+# A curve that has all but levelled off needs no such evidence.
+FLOOR_EVIDENCE, LEVELLED_OFF = 5.4, 0.1
 FLATTEST = 1.005
 GRID, ZOOMS = 81, 3
 
@@ -118,8 +119,9 @@ def fit_error(curve: Curve, alpha: float, noise: float | None) -> ErrorFit:
     law, region = laws.where(misfit.argmin()), laws.where(misfit <= misfit.min() + QUANTILE**2)
     if noise is None:
         floorless, floorless_misfit = _search(fitted, steepest, 0.0)
-        if floorless_misfit.min() < misfit.min() + FLOOR_EVIDENCE:
-            law = floorless.where(floorless_misfit.argmin())
+        simpler = floorless.where(floorless_misfit.argmin())
+        if floorless_misfit.min() < misfit.min() + FLOOR_EVIDENCE * (simpler.slope > LEVELLED_OFF):
+            law = simpler
     floor, slope = float(law.floor), float(law.slope)
 
     searches = [_search(curve.where(window(curve.n, span)), steepest, floor) for span in WINDOWS]
@@ -143,9 +145,11 @@ def fit_error(curve: Curve, alpha: float, noise: float | None) -> ErrorFit:
     )
     if noise is not None:
         return ErrorFit(beta, noise, Interval(noise, noise), law, plausible, curve.test_covariance)
-    return ErrorFit(
-        beta, floor / alpha, _hull(region.floor / alpha, floor / alpha), law, plausible, curve.test_covariance
-    )
+    # The shortest window cannot show a floor at all.
+    floors = np.array([_best(curve.where(window(curve.n, span)), steepest, None).floor for span in WINDOWS[:-1]])
+    low, high = _hull(region.floor, floor).widened(floor, float(np.max(abs(floors - floors[0]))))
+    noise_interval = Interval(max(low, 0) / alpha, high / alpha)
+    return ErrorFit(beta, floor / alpha, noise_interval, law, plausible, curve.test_covariance)
 
 
 def _allowing_for_first_modes(curve: Curve, steepest: float, floor: float | None) -> Curve:
@@ -153,11 +157,15 @@ def _allowing_for_first_modes(curve: Curve, steepest: float, floor: float | None
 
     It joins the covariance, as an unknown multiple of the signal that is of order 1 at the smallest size.
     """
-    laws, misfit = _search(curve.where(window(curve.n)), steepest, floor)
-    law, ratio = laws.where(misfit.argmin()), curve.n / curve.n[-1]
+    law, ratio = _best(curve.where(window(curve.n)), steepest, floor), curve.n / curve.n[-1]
     signal_share = 1 - law.share * np.exp(-law.shape(ratio))
     term = signal_share * (curve.n / SMALLEST_SIZE) ** (law.slope - steepest)
     return replace(curve, test_covariance=curve.test_covariance + np.outer(term, term))
+
+
+def _best(curve: Curve, steepest: float, floor: float | None) -> ErrorLaws:
+    laws, misfit = _search(curve, steepest, floor)
+    return laws.where(misfit.argmin())
 
 
 def _search(curve: Curve, steepest: float, floor: float | None) -> tuple[ErrorLaws, Floats]:

@@ -17,7 +17,9 @@ from .screening import COARSEST_ROUNDING, Sample
 
 # Pivots that fall by this factor in one step, to the level of rounding, mark an exact rank.
 CLIFF = 100
-RIDGES = 40
+RIDGES = 60
+# Far below the best ridge a few outlying points make up the whole error, and no spectrum can describe it.
+WORST_EXCESS = 1.3
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def factorise(sample: Sample) -> LowRank:
 
 def ridge_path(low_rank: LowRank) -> Curve:
     """κ and the leave-one-out error of all the points, as the ridge falls."""
-    values, vectors = eigh(low_rank.features.T @ low_rank.features, overwrite_a=True, driver="evr")
+    values, vectors = eigh((low_rank.features.T @ low_rank.features).T, overwrite_a=True, driver="evr")
     rotated, targets = low_rank.features @ vectors, low_rank.targets
     ridges = np.geomspace(values[-1] * 3, low_rank.smallest_ridge, RIDGES)
     inverses = 1 / (np.maximum(values, 0) + ridges[:, None])
@@ -77,14 +79,19 @@ def ridge_path(low_rank: LowRank) -> Curve:
     errors = np.array(
         [np.sum((targets - rotated @ (row[:, None] * projections)) ** 2, 1) for row in inverses]
     )
-    unexplained = 1 - inverses @ np.square(rotated, out=rotated).T
+    leverages = inverses @ np.square(rotated, out=rotated).T
+    unexplained = 1 - leverages
     # The added floor keeps a target that is fitted exactly from turning rounding errors into data.
     errors = errors / unexplained**2 + 1e-12 * np.mean(targets**2)
-    return Curve(
+    best = errors.mean(axis=1).argmin()
+    path = Curve(
         np.full(RIDGES, len(targets), dtype=float),
         ridges,
         ridges / unexplained.sum(axis=1),
         errors.mean(axis=1),
         log_mean_covariance(unexplained),
         log_mean_covariance(errors),
+        float(np.log(leverages[best] / unexplained[best] + 1e-12).std()),
     )
+    overfitted = (np.arange(RIDGES) > best) & (path.test > WORST_EXCESS * path.test.min())
+    return path if low_rank.exact else path.where(~np.logical_or.accumulate(overfitted))

@@ -18,7 +18,6 @@ from .exponents import (
     QUANTILE,
     SMALLEST_SIZE,
     WINDOWS,
-    ErrorFit,
     Exponent,
     Interval,
     fit_alpha,
@@ -32,7 +31,7 @@ from .labels import LabelKind, targets_from
 from .low_rank import LowRank, factorise, require_semidefinite, ridge_path
 from .result import UNKNOWN, Measurement
 from .screening import Sample, screen
-from .spectrum import Totals, fit_finite_task, fit_task
+from .spectrum import Totals, fit_path_task, fit_task
 
 # A size is used while nκ, a typical small eigenvalue, is this far above rounding: κ is then right to 1%.
 RESOLVED = 16
@@ -41,7 +40,11 @@ NEARLY_FULL = 0.95
 # The error cannot fall faster than n^-2α, and nears that slope only slowly.
 SATURATED = 0.85
 CONFOUNDED_WIDTH = 0.2
-DIRECT_POINTS = 2000
+LEAST_FALL = 0.01
+UNEVEN = 0.8
+# Where α drifts past this, ridgeless errors are ruled by a few points and say little about other ridges.
+STEEP = 3
+PATH_POINTS, DIRECT_POINTS = 6000, 2000
 
 
 def measure(
@@ -69,6 +72,11 @@ def measure(
     points, notes = len(sample.order), result.notes
     if dropped := len(targets) - points:
         notes = (f"Left out {dropped:,} duplicate or zero rows: errors are for new, distinct points.", *notes)
+    if result.curve.unevenness > UNEVEN:
+        notes += (
+            "Some points are far closer to the rest than others, as in few dimensions. The Gaussian model is "
+            "rough here, and so are the noise and the forecasts.",
+        )
     rows = sample.order[:DIRECT_POINTS]
     direct = partial(direct_exponents, sample.kernel[np.ix_(rows, rows)], targets[rows])
     return replace(result, samples=points, labels=reading, notes=notes, _direct=direct)
@@ -92,24 +100,26 @@ def _noise(noise: float | None) -> float | None:
 def _measure_sample(sample: Sample, noise: float | None) -> Measurement:
     points, totals = len(sample.order), Totals(sample.trace, sample.power)
     curve, singular = _resolved_curve(sample)
-    if curve is not None and curve.n[-1] == points - 1:
-        return _from_learning_curve(curve, totals, noise)
-
     if singular:
         require_semidefinite(sample)
-    low_rank = factorise(sample)
-    if low_rank.exact and low_rank.rank < NEARLY_FULL * points:
-        reason = f"the kernel has rank {low_rank.rank:,}"
-        return _from_ridge_path(low_rank, totals, noise, reason)
-    if curve is None or (low_rank.rank < NEARLY_FULL * points and not fit_alpha(curve).settled):
-        reason = f"the eigenvalues sink into {sample.precision.dtype} rounding within {low_rank.rank:,} modes"
-        return _from_ridge_path(low_rank, totals, noise, reason)
+    whole = curve is not None and curve.n[-1] == points - 1
+    low_rank = None if whole else factorise(sample)
+    if low_rank and low_rank.exact and low_rank.rank < NEARLY_FULL * points:
+        return _from_ridge_path(low_rank, totals, noise, f"the kernel has rank {low_rank.rank:,}")
+
+    alpha = curve and fit_alpha(curve)
+    if curve is None or alpha is None or (not alpha.settled and alpha.drift.high > STEEP):
+        if low_rank is None or low_rank.rank > PATH_POINTS:
+            low_rank = factorise(replace(sample, order=sample.order[:PATH_POINTS]))
+        return _from_ridge_path(
+            replace(low_rank, exact=False), totals, noise, "the eigenvalues fall ever faster"
+        )
     result = _from_learning_curve(curve, totals, noise)
     note = (
-        f"Only sizes up to {curve.n[-1]:,.0f} of {points:,} are used: beyond that the kernel's smallest "
-        f"eigenvalues are lost in rounding ({sample.precision.dtype} precision or less)."
+        f"Only sizes up to {curve.n[-1]:,.0f} of {points:,} are used: beyond that the kernel is singular, or "
+        f"its smallest eigenvalues are lost in rounding (its type is {sample.precision.dtype})."
     )
-    return replace(result, notes=(note, *result.notes))
+    return result if whole else replace(result, notes=(note, *result.notes))
 
 
 def _resolved_curve(sample: Sample) -> tuple[Curve | None, bool]:
@@ -130,78 +140,94 @@ def _resolved_curve(sample: Sample) -> tuple[Curve | None, bool]:
 
 
 def _from_ridge_path(low_rank: LowRank, totals: Totals, noise: float | None, reason: str) -> Measurement:
-    curve = ridge_path(low_rank)
-    task = fit_finite_task(curve, totals, noise)
-    spread = 0.0 if noise is not None else QUANTILE * curve.test_spread[-1]
-    interval = Interval(task.noise * math.exp(-spread), task.noise * math.exp(spread))
-    note = f"Not a power law: {reason}. The noise includes whatever the kernel cannot express."
-    return Measurement(task, interval, curve, None, None, None, False, (note,), len(low_rank.targets))
+    path = ridge_path(low_rank)
+    task = fit_path_task(path, totals, noise, low_rank.exact)
+    spread = 0.0 if noise is not None else QUANTILE * path.test_spread[path.test.argmin()]
+    least = task.noise if low_rank.exact or noise is not None else 0.0
+    note = (
+        f"Not a power law: {reason}. The task is fitted to leave-one-out errors at many ridges, "
+        "and its noise includes whatever the kernel does not learn."
+    )
+    return Measurement(
+        task=task,
+        beta_interval=UNKNOWN,
+        noise_interval=Interval(least * math.exp(-spread), task.noise * math.exp(spread)),
+        curve=path,
+        notes=(note,),
+        samples=len(low_rank.targets),
+    )
 
 
 def _from_learning_curve(curve: Curve, totals: Totals | None, noise: float | None) -> Measurement:
-    alpha = fit_alpha(curve)
-    error = fit_error(curve, max(alpha.value, FLATTEST), noise)
-    if noise is not None and alpha.value * noise > curve.test[-1] * math.exp(0.1 + 4 * curve.test_spread[-1]):
+    alpha, samples = fit_alpha(curve), round(curve.n[-1])
+    if noise is not None and alpha.value * noise > curve.test[-1] * math.exp(
+        0.25 + 4 * curve.test_spread[-1]
+    ):
         raise InputError(
-            f"noise is {noise:g}, but a ridgeless error of {curve.test[-1]:.3g} at n = {curve.n[-1]:,.0f} "
+            f"noise is {noise:g}, but a ridgeless error of {curve.test[-1]:.3g} at n = {samples:,} "
             f"allows at most about {curve.test[-1] / alpha.value:.3g}"
         )
-    alpha_doubt = _alpha_doubt(alpha)
-    doubt = alpha_doubt or _beta_doubt(curve, error)
-    notes = [doubt] if doubt else []
+    if alpha.settled and alpha.interval.low >= FLATTEST:
+        return _with_power_law(curve, totals, noise, alpha)
 
-    if alpha_doubt:
-        # With no one law to continue, the end of the curve is the best guide, and a poor one.
-        end = curve.where(window(curve.n, WINDOWS[-1]))
-        slope = max(fit_alpha(end).value, FLATTEST)
-        tail = continue_curve(end, slope, fit_error(end, slope, noise))
-        notes.append(f"Forecasts past n = {curve.n[-1]:,.0f} are guesses, and have no interval.")
+    if alpha.settled:
+        doubt = "κ falls no faster than 1/n, as for a kernel that is nearly diagonal"
     else:
-        tail = continue_curve(curve, alpha.value, error)
-    if not doubt and error.beta.interval.high - 1 > SATURATED * 2 * alpha.value:
-        error = replace(error, beta=replace(error.beta, interval=Interval(error.beta.interval.low, math.inf)))
-        notes.append(
-            "β has no upper bound: the error may fall as fast as this kernel allows, as for β ≥ 2α + 1."
-        )
-
-    low, high = error.beta.interval
-    at_fixed_noise = 2 * math.hypot(QUANTILE * error.beta.sampling_error, error.beta.window_error)
-    confounded = (
-        noise is None and not alpha_doubt and high - low > max(CONFOUNDED_WIDTH, 1.5 * at_fixed_noise)
+        doubt = f"α drifts between {alpha.drift.low:.2f} and {alpha.drift.high:.2f}"
+    # With no one law to continue, the end of the curve is the best guide, and a poor one.
+    end = curve.where(window(curve.n, WINDOWS[-1]))
+    slope = max(fit_alpha(end).value, FLATTEST)
+    return Measurement(
+        task=fit_task(curve, totals, continue_curve(end, slope, fit_error(end, slope, noise))),
+        beta_interval=UNKNOWN,
+        noise_interval=UNKNOWN if noise is None else Interval(noise, noise),
+        curve=curve,
+        notes=(f"Not a power law: {doubt}. Forecasts past n = {samples:,} have no interval.",),
+        samples=samples,
     )
+
+
+def _with_power_law(
+    curve: Curve, totals: Totals | None, noise: float | None, alpha: Exponent
+) -> Measurement:
+    """The eigenvalues follow a power law. The target may not."""
+    error = fit_error(curve, alpha.value, noise)
+    beta, tail = error.beta, continue_curve(curve, alpha.value, error)
+    low, high = beta.interval
+    at_fixed_noise = 2 * math.hypot(QUANTILE * beta.sampling_error, beta.window_error)
+    least_fall = error.plausible.shape(np.array([1 / WINDOWS[0]])).min()
+    falls = beta.value >= FLATTEST and least_fall > LEAST_FALL
+    confounded = noise is None and (not falls or high - low > max(CONFOUNDED_WIDTH, 1.5 * at_fixed_noise))
+
+    notes = []
+    interval, noise_interval = beta.interval, error.noise_interval
+    if not falls:
+        interval = Interval(1, math.inf)
+        notes.append("No β can be measured: the error does not clearly fall with n.")
+    elif not beta.settled:
+        interval, noise_interval = UNKNOWN, UNKNOWN if noise is None else noise_interval
+        notes.append(
+            f"The error is not a power law: β drifts between {beta.drift.low:.2f} and {beta.drift.high:.2f}."
+        )
+    elif high - 1 > SATURATED * 2 * alpha.value:
+        interval = Interval(low, math.inf)
+        notes.append(
+            "β has no upper bound: the error cannot show a β above 2α + 1, and may have reached that."
+        )
     if confounded:
         notes.append(
             "β and the noise cannot be told apart: a steeper fall to a higher floor fits about as well. "
             "Give the noise if you know it."
         )
     return Measurement(
-        fit_task(curve, totals, tail),
-        UNKNOWN if doubt and noise is None else error.noise_interval,
-        curve,
-        None if alpha_doubt else alpha,
-        None if doubt else error,
-        None if alpha_doubt else tail,
-        confounded,
-        tuple(notes),
-        round(curve.n[-1]),
+        task=fit_task(curve, totals, tail),
+        beta_interval=interval,
+        noise_interval=noise_interval,
+        curve=curve,
+        notes=tuple(notes),
+        samples=round(curve.n[-1]),
+        alpha_fit=alpha,
+        error_fit=error if falls and beta.settled else None,
+        continuation=tail,
+        noise_confounded=confounded,
     )
-
-
-def _alpha_doubt(alpha: Exponent) -> str | None:
-    if alpha.interval.low < FLATTEST:
-        return "Not a power law: κ falls no faster than 1/n, as for a kernel that is nearly diagonal."
-    if not alpha.settled:
-        return f"Not a power law: α drifts between {alpha.drift.low:.2f} and {alpha.drift.high:.2f}."
-    return None
-
-
-def _beta_doubt(curve: Curve, error: ErrorFit) -> str | None:
-    beta, inside = error.beta, window(curve.n)
-    fall = error.plausible.shape(curve.n[inside][:1] / curve.n[-1])
-    if beta.value < FLATTEST or fall.min() < 0.01:
-        return "No β can be measured: the error does not clearly fall with n."
-    if not beta.settled:
-        return (
-            f"The error is not a power law: β drifts between {beta.drift.low:.2f} and {beta.drift.high:.2f}."
-        )
-    return None

@@ -111,7 +111,13 @@ def _power_law(label: str, x: Floats, y: Floats, slope: float) -> Series:
 
 def _band(label: str, x: Floats, forecast: Forecast) -> Series:
     """A band is symmetric, so it takes the interval's mean half-width."""
-    half_width = np.nan_to_num((forecast.test_high - forecast.test_low) / 2)
-    return Series(
-        label, x.tolist(), forecast.test.tolist(), error=np.minimum(half_width, 0.9 * forecast.test).tolist()
+    shares = np.divide(
+        [forecast.test_low, forecast.test_high],
+        forecast.test,
+        where=np.isfinite(forecast.test) & (forecast.test > 0),
+        out=np.ones((2, len(x))),
     )
+    half_width = np.nan_to_num(forecast.test, posinf=0) * np.minimum(
+        np.nan_to_num(shares[1] - shares[0]) / 2, 0.9
+    )
+    return Series(label, x.tolist(), forecast.test.tolist(), error=half_width.tolist())

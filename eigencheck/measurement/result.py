@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -21,9 +21,9 @@ from .exponents import QUANTILE, ErrorFit, Exponent, Interval
 from .interpolation import Interpolation, SweepFit, compare_sweep, judge_interpolation
 
 UNKNOWN = Interval(math.nan, math.nan)
-# The task is fitted to ridgeless errors. Carried over to a heavy ridge that leaves z modes learned, it is
-# off by up to this over √z on Fashion-MNIST.
-TRANSFER = 0.5
+# A task fitted to ridgeless errors is carried over to other ridges by the Gaussian model. These allow for that
+# model's error, where few modes are learned and where points are uneven. Both were set on real and smooth kernels.
+FEW_MODES, UNEVEN_POINTS = 0.6, 0.15
 
 
 @dataclass(frozen=True)
@@ -48,16 +48,17 @@ class Measurement:
     """
 
     task: Task
+    beta_interval: Interval
     noise_interval: Interval
     curve: Curve
-    alpha_fit: Exponent | None
-    error_fit: ErrorFit | None
-    continuation: Continuation | None
-    noise_confounded: bool
     notes: tuple[str, ...]
     samples: int
+    alpha_fit: Exponent | None = None
+    error_fit: ErrorFit | None = None
+    continuation: Continuation | None = None
+    noise_confounded: bool = False
     labels: str | None = None
-    _direct: Callable[[], DirectFit] | None = field(default=None)
+    _direct: Callable[[], DirectFit] | None = None
 
     def __repr__(self) -> str:
         return f"Measurement(alpha={self.alpha:.3f}, beta={self.beta:.3f}, noise={self.noise:.3g}, notes={self.notes})"
@@ -73,10 +74,6 @@ class Measurement:
     @property
     def beta(self) -> float:
         return self.error_fit.beta.value if self.error_fit else math.nan
-
-    @property
-    def beta_interval(self) -> Interval:
-        return self.error_fit.beta.interval if self.error_fit else UNKNOWN
 
     @property
     def noise(self) -> float:
@@ -117,13 +114,19 @@ class Measurement:
         # A curve that the user brings may start late, and says nothing of the modes before that.
         before = width[0] if self.labels else math.nan
         width = np.interp(np.log(learned), np.log(curve.learned), width, left=before)
-        below = above = np.hypot(width, TRANSFER * np.sqrt(prediction.fitting_ratio / np.maximum(learned, 1)))
+        transfer = np.hypot(FEW_MODES * np.sqrt(learned), UNEVEN_POINTS * curve.unevenness**2 * learned)
+        below = above = np.hypot(width, np.sqrt(prediction.fitting_ratio) * transfer / (learned + 3))
 
-        beyond = learned / curve.n[-1]
+        beyond = learned / curve.learned[-1]
         if tail := self.continuation:
-            below = np.hypot(below, np.interp(beyond, RATIOS, tail.below, right=math.nan))
-            above = np.hypot(above, np.interp(beyond, RATIOS, tail.above, right=math.nan))
+            below = _together(below, np.interp(beyond, RATIOS, tail.below, right=math.nan))
+            above = _together(above, np.interp(beyond, RATIOS, tail.above, right=math.nan))
         elif self.task.tail:
             below = above = np.where(beyond > 1.05, math.nan, below)
         low, high = test * np.exp(-below), test * np.exp(above)
         return Forecast(prediction.n, prediction.k, prediction.ridge, test, low, high, prediction.train)
+
+
+def _together(level: Floats, slope: Floats) -> Floats:
+    """A curve that ends too high also looks too flat, so these two errors have a correlation of about ½."""
+    return np.sqrt(level**2 + level * slope + slope**2)

@@ -18,15 +18,18 @@ from scipy.optimize import nnls
 from scipy.special import hyp2f1
 
 from ..theory.arguments import Floats
+from ..theory.prediction import Prediction
 from ..theory.risk import predict
 from ..theory.task import PowerLawTail, Task
 from .continuation import Continuation
 from .curve import Curve
+from .exponents import FLATTEST
 
 LEVELS = 60
 # The weight on the relative change from one level to the next, against one standard error of misfit.
 SMOOTHING = 3.0
 TOTAL_SPREAD = 0.01
+STEEPEST = 20
 
 
 class Totals(NamedTuple):
@@ -40,31 +43,54 @@ def fit_task(curve: Curve, totals: Totals | None, tail: Continuation) -> Task:
     """For a ridgeless learning curve, continued by `tail`."""
     top = totals.trace if totals else 2 * curve.kappa[0] * curve.n[0] ** tail.alpha
     edges = np.geomspace(top, curve.kappa.min() * 2**tail.alpha, LEVELS + 1)
-    counts = _fit_counts(curve, edges, totals, tail.alpha)
+    modes = _endless_modes(curve, edges, totals, tail.alpha, tail.beta)
+    fitted = predict(modes, curve.n)
+    design, signal = _power_design(curve, modes, fitted, tail.noise)
+    widths = np.diff(np.log(np.append(0, modes.multiplicities.cumsum()) + 0.5))
+    guess = np.append(signal * np.expm1((tail.beta - 1) * widths), signal[-1])
+    design = np.column_stack([design, np.append(fitted.test, 1)])
+    power = _fit_power(curve, fitted, design, totals, tail.noise, guess)
+    scaled = modes.tail and replace(modes.tail, power_scale=modes.tail.power_scale * power[-1])
+    return Task(modes.eigenvalues, power[:-1], modes.multiplicities, tail.noise, scaled)
+
+
+def fit_path_task(path: Curve, totals: Totals, noise: float | None, finite: bool) -> Task:
+    """For a ridge path. Modes that the best ridge leaves unlearned hold no power: to the data they are noise."""
+    edges = np.geomspace(totals.trace, path.kappa[-1], 2 * LEVELS + 1)
+    if finite:
+        eigenvalues, multiplicities = _whole_modes(edges, _fit_counts(path, edges, totals, None))
+        modes = Task(eigenvalues, 0 * eigenvalues, multiplicities)
+    else:
+        slope = np.diff(np.log(path.kappa[-2:])) / np.diff(np.log(path.learned[-2:]))
+        modes = _endless_modes(path, edges, totals, float(np.clip(-slope[0], FLATTEST, STEEPEST)), beta=2)
+    fitted = predict(modes, path.n, ridge=path.ridge)
+    design, signal = _power_design(path, modes, fitted, noise or 0)
+    learned = modes.eigenvalues >= min(path.kappa[path.test.argmin()], modes.eigenvalues[0])
+    design, guess = design[:, learned], signal[learned]
+    if noise is None:
+        design = np.column_stack([design, np.append(fitted.overfitting_coefficient, 1)])
+        guess = np.append(guess, guess[-1])
+    weights = _fit_power(path, fitted, design, totals, noise or 0, guess, smoothing=SMOOTHING / 30)
+    power = np.zeros(len(learned))
+    power[learned] = weights[: learned.sum()]
+    tail = modes.tail and replace(modes.tail, power_scale=0)
+    return Task(modes.eigenvalues, power, modes.multiplicities, weights[-1] if noise is None else noise, tail)
+
+
+def _endless_modes(curve: Curve, edges: Floats, totals: Totals | None, alpha: float, beta: float) -> Task:
+    """The eigenvalues alone, but for a power of about 1 in the tail."""
+    counts = _fit_counts(curve, edges, totals, alpha)
     eigenvalues, multiplicities = _whole_modes(edges, counts[:-1])
-    start = np.floor(counts[-1]) + 1
-    scale = edges[-1] * max(counts[-1], 0.5) ** tail.alpha
-    # The tail's power is about 1 until it is fitted.
-    modes = PowerLawTail(
-        tail.alpha, tail.beta, start, np.inf, scale, (tail.beta - 1) * start ** (tail.beta - 1)
-    )
-    return _fit_power(
-        curve, Task(eigenvalues, 0 * eigenvalues, multiplicities, tail=modes), totals, tail.noise
-    )
-
-
-def fit_finite_task(curve: Curve, totals: Totals, noise: float | None) -> Task:
-    """For a ridge path that reaches the end of the spectrum. `noise=None` estimates the noise."""
-    edges = np.geomspace(totals.trace, curve.kappa[-1], 2 * LEVELS + 1)
-    eigenvalues, multiplicities = _whole_modes(edges, _fit_counts(curve, edges, totals, None))
-    return _fit_power(curve, Task(eigenvalues, 0 * eigenvalues, multiplicities), totals, noise)
+    start, scale = np.floor(counts[-1]) + 1, edges[-1] * max(counts[-1], 0.5) ** alpha
+    tail = PowerLawTail(alpha, beta, start, np.inf, scale, (beta - 1) * start ** (beta - 1))
+    return Task(eigenvalues, 0 * eigenvalues, multiplicities, tail=tail)
 
 
 def _fit_counts(curve: Curve, edges: Floats, totals: Totals | None, alpha: float | None) -> Floats:
     """The count of modes between each pair of edges; then, given α, the index at which the tail starts."""
     levels, kappa = np.sqrt(edges[1:] * edges[:-1]), curve.kappa[:, None]
     design = np.vstack([levels / (levels + kappa), levels])
-    learned = np.exp(_at(edges, curve.kappa, np.log(curve.learned)))
+    learned = _at(edges, curve.kappa, curve.learned)
     if alpha is None:
         # A spectrum with gaps is no smoother than its ridge path says.
         guess = np.maximum(np.diff(learned), 1e-6)
@@ -86,46 +112,53 @@ def _whole_modes(edges: Floats, counts: Floats) -> tuple[Floats, Floats]:
     return -np.diff(np.interp(bounds, index, trace)) / np.diff(bounds), np.diff(bounds)
 
 
-def _fit_power(curve: Curve, modes: Task, totals: Totals | None, noise: float | None) -> Task:
-    """Give `modes` the target power at each level and in the tail, and the noise unless it is known."""
-    eigenvalues, counts, tail = modes.eigenvalues, modes.multiplicities, modes.tail
-    fitted = predict(modes, curve.n, ridge=curve.ridge)
+def _power_design(curve: Curve, modes: Task, fitted: Prediction, noise: float) -> tuple[Floats, Floats]:
+    """The error that unit power at each level would leave, and roughly the signal that lies below each level."""
     gain, kappa = fitted.overfitting_coefficient, fitted.kappa[:, None]
-    design = np.vstack([gain[:, None] * (kappa / (eigenvalues + kappa)) ** 2, np.ones_like(eigenvalues)])
+    design = gain[:, None] * (kappa / (modes.eigenvalues + kappa)) ** 2
+    signal = np.maximum(curve.test / gain - noise, 0.01 * curve.test / gain)
+    return np.vstack([design, np.ones(design.shape[1])]), _at(modes.eigenvalues, fitted.kappa, signal)
 
-    signal = np.maximum(curve.test / gain - (noise or 0), 0.01 * curve.test / gain)
-    guess = np.exp(_at(eigenvalues, fitted.kappa, np.log(signal)))
-    if tail:
-        widths = np.diff(np.log(np.append(0.5, counts.cumsum() + 0.5)))
-        guess = np.append(guess * np.expm1((tail.beta - 1) * widths), guess[-1])
-        design = np.column_stack([design, np.append(fitted.test, 1)])
-    elif noise is None:
-        guess = np.append(guess, signal[-1])
-        design = np.column_stack([design, np.append(gain, 1)])
 
-    known = noise or 0.0
+def _fit_power(
+    curve: Curve,
+    fitted: Prediction,
+    design: Floats,
+    totals: Totals | None,
+    noise: float,
+    guess: Floats,
+    smoothing: float = SMOOTHING,
+) -> Floats:
+    # About half of each error is shared with the neighbouring sizes, and cannot be smoothed away.
     error = curve.test * np.hypot(curve.test_spread / 2, 0.003 + 0.1 / curve.n)
-    total = totals and max(totals.power - known, TOTAL_SPREAD * totals.power)
-    power = _smooth_fit(design, curve.test - gain * known, error, total, guess)
-    head, last = power[: len(eigenvalues)], float(power[-1])
-    tail = tail and replace(tail, power_scale=tail.power_scale * last)
-    return Task(eigenvalues, head, counts, last if noise is None else noise, tail)
+    total = totals and max(totals.power - noise, TOTAL_SPREAD * totals.power)
+    return _smooth_fit(
+        design, curve.test - fitted.overfitting_coefficient * noise, error, total, guess, smoothing
+    )
 
 
 def _at(eigenvalues: Floats, kappa: Floats, values: Floats) -> Floats:
     """`values` where κ equals each eigenvalue."""
     rising = np.argsort(kappa)
-    return np.interp(np.log(np.maximum(eigenvalues, kappa.min())), np.log(kappa[rising]), values[rising])
+    at = np.log(np.maximum(eigenvalues, kappa.min()))
+    return np.exp(np.interp(at, np.log(kappa[rising]), np.log(values[rising])))
 
 
-def _smooth_fit(design: Floats, data: Floats, error: Floats, total: float | None, guess: Floats) -> Floats:
+def _smooth_fit(
+    design: Floats,
+    data: Floats,
+    error: Floats,
+    total: float | None,
+    guess: Floats,
+    smoothing: float = SMOOTHING,
+) -> Floats:
     """Non-negative weights that vary smoothly against `guess`. The design's last row is for `total`."""
     if total is None:
         design = design[:-1]
     else:
         data, error = np.append(data, total), np.append(error, TOTAL_SPREAD * total)
     guess = guess * np.median(abs(data) / (design @ guess))
-    roughness = SMOOTHING * np.diff(np.eye(len(guess)), axis=0)
+    roughness = smoothing * np.diff(np.eye(len(guess)), axis=0)
     system = np.vstack([design * guess / error[:, None], roughness])
     lengths = np.linalg.norm(system, axis=0)
     solution: Floats = nnls(
