@@ -1,6 +1,6 @@
 """Plots as small SVG drawings, for the pages.
 
-Matplotlib takes about 0.1 s and 25 kB for one plot, which a report of 150 cannot afford. `style` keeps the two alike.
+Matplotlib takes over 0.1 s and 20 kB a plot, which a report of 150 cannot afford. Both follow `style`.
 """
 
 import math

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from markupsafe import Markup
 
-from .mathml import Node, display, lines, parse
+from .mathml import SCRIPTS, Node, display, lines, parse
 
 Row = Sequence[Node]
 
@@ -57,6 +57,11 @@ def _mark_rows(old: Row, new: Row) -> None:
 def _mark_pair(old: Node, new: Node) -> None:
     if old.tag != new.tag or not old.children:
         _mark_leaves([old], [new])
+    elif old.tag in SCRIPTS and len(old.children) == len(new.children):
+        _mark_pair(old.children[0], new.children[0])
+        # A lone sign in an exponent is too small to see, so the whole script is marked.
+        for left, right in zip(old.children[1:], new.children[1:], strict=True):
+            left.changed = right.changed = _key(left) != _key(right)
     elif old.tag != "mrow" and len(old.children) == len(new.children):
         for pair in zip(old.children, new.children, strict=True):
             _mark_pair(*pair)

@@ -1,4 +1,4 @@
-"""Lemma 10 with sliders. Its formulas, in Python for the first view and in JavaScript after, are the claims' own."""
+"""Lemma 10 with sliders. Its Python, for the first view, and its JavaScript are made from the claims."""
 
 from collections.abc import Callable
 from typing import Any
@@ -41,7 +41,7 @@ def explorer() -> dict[str, Any]:
         "ratio": Scale(Axis("fitting ratio: train error / test error"), 0, 1, LEFT, RIGHT),
         "risk": Scale(Axis("test error / its value at zero ridge"), 0.3, 1.5, BOTTOM, TOP),
         "noise": Scale(Axis("relative noise"), 0, MAX_NOISE, LEFT, RIGHT),
-        "best": Scale(Axis("best fitting ratio"), -0.03, 1, BOTTOM, TOP),
+        "best": Scale(Axis("square root of the best fitting ratio"), -0.03, 1, BOTTOM, TOP),
     }
     roots = np.linspace(0, 1, PLOT_POINTS, endpoint=False)
     noises = np.linspace(0, MAX_NOISE, PLOT_POINTS)
@@ -54,8 +54,8 @@ def explorer() -> dict[str, Any]:
         "arguments": [symbol.name for symbol in arguments],
         "code": {name: jscode(expression) for name, expression in expressions.items()},
         "risk_curve": path(scales["ratio"].pixels(roots**2), _unclipped(scales["risk"], risks)),
-        "best_curve": path(scales["noise"].pixels(noises), scales["best"].pixels(optima**2)),
-        "best_ratio": best**2,
+        "best_curve": path(scales["noise"].pixels(noises), scales["best"].pixels(optima)),
+        "best_root": best,
         "best_risk": risk(START["noise"], best),
         "threshold": threshold(START["noise"], 0),
     }

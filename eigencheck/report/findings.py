@@ -47,7 +47,7 @@ def standing(claim: Claim) -> str:
 
 
 def runs(report: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """Each has a `run`, and may have `mutation` and `benchmarks`. An evidence item's `run` is a place here."""
+    """Each has a `run`, and maybe `mutation` and `benchmarks`. Evidence names its run by its place here."""
     return [report, *report.get("merged", [])]
 
 
@@ -55,7 +55,7 @@ class Findings:
     def __init__(self, report: Mapping[str, Any]) -> None:
         self.runs = runs(report)
         self.claims: dict[str, Claim] = {claim["id"]: claim for claim in report["claims"]}
-        self.wholes = {part: claim["id"] for claim in reversed(report["claims"]) for part in claim["parts"]}
+        self.wholes: dict[str, str] = {part: claim["id"] for claim in reversed(report["claims"]) for part in claim["parts"]}
         self.partial = all(each["run"]["selection"] for each in self.runs)
         present = dict.fromkeys(claim["source"] for claim in report["claims"])
         self.sources = sorted(present, key=lambda source: {"paper": 0, "post": 1, "extra": 3}.get(source, 2))
@@ -111,7 +111,7 @@ class Findings:
         return sorted(faulty, key=lambda claim: self.sources.index(claim["source"]))
 
     def _consequence(self, claim: Claim) -> tuple[int, ...]:
-        """Main results first; then errors before missing hypotheses, named before unnamed, by what rests on it."""
+        """Main results first, errors before missing hypotheses, named before unnamed, then by reach."""
         downstream = claim.get("downstream") or {"claims": [], "theorems": []}
         main = {result["id"] for result in self.main_results}
         return (
@@ -200,13 +200,13 @@ class Findings:
     def sections(self, source: str) -> dict[str, list[Claim]]:
         """The claims in their source's order, except that a lemma comes just before its equations."""
         sections: dict[str, dict[str, Claim]] = {}
-        for claim in self.claims.values():
+        for name, claim in self.claims.items():
             if claim["source"] == source:
                 listed = sections.setdefault(claim["section"], {})
-                whole = self.claims[self.wholes.get(claim["id"], claim["id"])]
+                whole = self.claims[self.wholes.get(name, name)]
                 if (whole["source"], whole["section"]) == (source, claim["section"]):
                     listed.setdefault(whole["id"], whole)
-                listed.setdefault(claim["id"], claim)
+                listed.setdefault(name, claim)
         return {name: list(listed.values()) for name, listed in sections.items()}
 
     def command(self, claim: Claim) -> str:

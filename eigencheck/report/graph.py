@@ -35,7 +35,7 @@ class Graph:
 
 
 def graphs(findings: Findings) -> Iterator[Graph]:
-    """One for each theorem or proposition, with its corollaries above it. None repeats what another has drawn."""
+    """One for each theorem or proposition, with its corollaries. None repeats what another has drawn."""
     rests_on = _collapsed(findings)
     below = _closure(rests_on)
     corollaries = [claim for claim in findings.main_results if claim["id"].startswith("corollary")]
@@ -67,7 +67,7 @@ def _collapsed(findings: Findings) -> dict[str, set[str]]:
 
 
 def _closure(rests_on: Edges) -> dict[str, set[str]]:
-    """All that lies below each claim. Two lemmas may cite each other's equations; one such edge is dropped."""
+    """All that lies below each claim. Where lemmas cite each other's equations, one edge is dropped."""
     while True:
         try:
             order = list(

@@ -1,6 +1,6 @@
 """LaTeX as MathML Core, which browsers typeset with no script.
 
-latex2mathml parses. Its own serialiser passes markup inside `\\text` through, so the tree is written out here.
+latex2mathml parses. Its serialiser lets markup inside `\\text` through, so the tree is written out here.
 """
 
 import html
@@ -145,7 +145,7 @@ def _polish_layout(node: Node) -> None:
 
 
 def _styled(letter: str, variant: str) -> str:
-    """The letter in one of Unicode's mathematical alphabets. A few lie in an older block, under older names."""
+    """The letter in one of Unicode's mathematical alphabets. A few lie in an older block."""
     name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
     for prefix in "MATHEMATICAL ", "":
         try:

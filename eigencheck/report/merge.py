@@ -1,4 +1,4 @@
-"""Joining runs made on different machines. Evidence keeps its run; verdicts are decided again from all of it."""
+"""Joining runs made on different machines. Evidence keeps its run, and verdicts are decided again."""
 
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
@@ -52,8 +52,8 @@ def _absorb(claim: dict[str, Any], other: dict[str, Any], path: Path) -> None:
     for ours, theirs in zip(_judged(claim), _judged(other), strict=False):
         if any(ours[name] != theirs[name] for name in ("statement", "assumptions")):
             raise InputError(
-                f"{path} states {claim['id']} differently from the files before it, so their evidence cannot be "
-                "joined: make all runs with one version of eigencheck"
+                f"{path} states {claim['id']} differently from the files before it, so they cannot be "
+                "merged: make all runs with one version of eigencheck"
             )
         ours["evidence"] += theirs["evidence"]
     if other.get("correction") and not claim.get("correction"):

@@ -1,4 +1,4 @@
-"""Writing a report's folder: the JSON, one HTML page, a Markdown page with its figures, and the errata in LaTeX."""
+"""Writing a report's folder: JSON, one HTML page, Markdown with its figures, and the errata in LaTeX."""
 
 import json
 import logging

@@ -222,7 +222,7 @@ def load_report(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not an eigencheck report: it lacks 'schema' or 'claims'")
     if report["schema"] != SCHEMA:
         raise InputError(
-            f"{path} has format {report['schema']!r:.20}, and this release reads format {SCHEMA}: upgrade eigencheck"
+            f"{path} has format {report['schema']!r:.20}, but this eigencheck reads only format {SCHEMA}"
         )
     return _checked(report, Report, path)
 

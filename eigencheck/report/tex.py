@@ -3,36 +3,32 @@
 import re
 import unicodedata
 
-GREEK = (
-    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho varrho "
-    "sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-).split()
-SYMBOLS = dict(
-    zip(
-        "−≤≥≈≠≪≫∼∝→⇒⟺∞±×·∑∏∫∂∇∈⊂‖√ℓ∗∧∨⊤⌊⌋⟨⟩…<>|",
-        r"""- \le \ge \approx \ne \ll \gg \sim \propto \to \Rightarrow \iff \infty \pm \times \cdot \sum \prod
-        \int \partial \nabla \in \subset \| \surd \ell \ast \wedge \vee \top \lfloor \rfloor \langle \rangle
-        \ldots < > |""".split(),
-        strict=True,
-    )
-) | {"′": "'", "\\": r"\backslash", "{": r"\{", "}": r"\}", "~": r"\sim"}
+GREEK = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho
+    varrho sigma tau upsilon phi varphi chi psi omega
+    Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"""
+SPELLINGS = r"""−- ≤\le ≥\ge ≈\approx ≠\ne ≪\ll ≫\gg ∼\sim ~\sim ∝\propto →\to ⇒\Rightarrow ⟺\iff ∞\infty ±\pm
+    ×\times ·\cdot ∑\sum ∏\prod ∫\int ∂\partial ∇\nabla ∈\in ⊂\subset ‖\| √\surd ℓ\ell ∗\ast ∧\wedge ∨\vee
+    ⊤\top ⌊\lfloor ⌋\rfloor ⟨\langle ⟩\rangle …\ldots << >> || ′' \\backslash {\{ }\}"""
+SYMBOLS = {entry[0]: entry[1:] for entry in SPELLINGS.split()}
 TEXT = {
     **{character: "\\" + character for character in "#$%&_"},
     **{"^": r"\^{}", '"': "''", "’": "'", "‘": "`", "“": "``", "”": "''", "–": "--", "—": "---"},
     **{"[": "{[}", "]": "{]}", "\xa0": "~"},
 }
 ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0308": '"'}
-COMMANDS = {
-    *GREEK,
-    *(command.lstrip("\\") for command in SYMBOLS.values()),
-    *"""frac tfrac dfrac binom sqrt left right middle big Big bigg Bigg bigl bigr Bigl Bigr begin end substack
+MATHEMATICS = """frac tfrac dfrac binom sqrt left right middle big Big bigg Bigg bigl bigr Bigl Bigr substack
     limits text operatorname mathrm mathbf mathcal mathbb mathscr mathsf mathit mathfrak boldsymbol quad qquad
     hat tilde bar dot ddot vec widehat widetilde overline underline prime dagger star circ cdots dots
-    sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan exp log ln det dim ker arg Pr lim liminf limsup
-    min max sup inf leq geq neq equiv simeq asymp lesssim gtrsim prec preceq succ succeq perp mid mp div
-    rightarrow leftarrow downarrow uparrow mapsto implies Leftrightarrow neg land lor forall exists notin
-    subseteq cup cap setminus emptyset otimes oplus odot lceil rceil lvert rvert lVert rVert""".split(),
-}
+    sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan exp log ln det dim ker arg Pr lim
+    liminf limsup min max sup inf leq geq neq equiv simeq asymp lesssim gtrsim prec preceq succ succeq perp
+    mid mp div rightarrow leftarrow downarrow uparrow mapsto implies Leftrightarrow neg land lor forall
+    exists notin subseteq cup cap setminus emptyset otimes oplus odot lceil rceil lvert rvert lVert rVert"""
+COMMANDS = {
+    *GREEK.split(),
+    *MATHEMATICS.split(),
+    *(name[1:] for name in SYMBOLS.values()),
+    *" ,:;!_%#&\\",
+} - {""}
 ENVIRONMENTS = r"\\(begin|end)\{(cases|aligned|gathered|[pbv]?matrix)\}"
 OPENERS = {"}": "{", r"\right": r"\left", r"\end": r"\begin"}
 
@@ -61,7 +57,7 @@ def _character(character: str) -> str:
         return character
     greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(character, ""))
     name = greek and (str.lower if greek[1] == "SMALL" else str.title)(greek[2].replace("LAMDA", "LAMBDA"))
-    if name in GREEK:
+    if name in GREEK.split():
         return rf"\ensuremath{{\{name}}}"
     plain = unicodedata.normalize("NFKC", character)
     if plain == character:
@@ -98,5 +94,5 @@ def _is_allowed(token: str, opened: list[str]) -> bool:
     if token == "&":
         return r"\begin" in opened
     if token.startswith("\\"):
-        return token[1:] in COMMANDS or token[1:] in set(" ,:;!{}|_%#&\\")
+        return token[1:] in COMMANDS
     return token not in "$#%"

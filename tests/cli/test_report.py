@@ -2,7 +2,7 @@ import json
 import sys
 
 import pytest
-from support.reports import claim, evidence, refuted, report, sample
+from support.reports import PLOT, claim, evidence, refuted, report, sample
 
 from eigencheck.cli import main
 from eigencheck.report import pages, schema
@@ -83,7 +83,7 @@ def test_a_refutation_from_another_run_is_not_lost(run, tmp_path):
     assert run("report.json", "gpu.json", report=report([simulated]), gpu=gpu(wrong)) == (0, "")
     (joined,) = saved(tmp_path)["claims"]
     assert (joined["verdict"], joined["correction"]["evidence"][0]["run"]) == ("refuted", 1)
-    assert "eigencheck verify eq-1 --seed 5" in (tmp_path / "errata.tex").read_text().replace("-{}", "-")
+    assert "eigencheck verify eq-1 --seed 5" in (tmp_path / "errata.tex").read_text()
 
 
 def test_runs_that_state_a_claim_differently_are_not_merged(run):
@@ -93,9 +93,7 @@ def test_runs_that_state_a_claim_differently_are_not_merged(run):
     assert "b.json states eq-1 differently" in message
 
 
-UNEVEN = {"title": "", "type": "heatmap", "columns": [1, 2], "rows": [1], "values": [[1]]} | dict.fromkeys(
-    ["x", "y", "colour"], {"label": "", "scale": "log"}
-)
+UNEVEN = PLOT | {"type": "heatmap", "colour": PLOT["y"], "columns": [1, 2], "rows": [1], "values": [[1]]}
 
 
 @pytest.mark.parametrize(

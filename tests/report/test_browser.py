@@ -1,4 +1,4 @@
-"""The page in headless Chromium. A script added to the page acts as a reader would, and records what it sees."""
+"""The page in headless Chromium. An added script acts as a reader would, and records what it sees."""
 
 import html
 import json
@@ -26,17 +26,20 @@ READER = """<script>
     form.dispatchEvent(new Event("input"));
   };
   const attribute = (name, key) => document.getElementById(`explorer-${name}`).getAttribute(key);
-  const listed = () => [...document.querySelectorAll(".claim")].filter((c) => c.checkVisibility()).map((c) => c.id);
+  const listed = () => [...document.querySelectorAll(".claim")]
+    .filter((claim) => claim.checkVisibility()).map((claim) => claim.id);
   const [filters, sliders] = [document.querySelector(".filters"), document.querySelector(".sliders")];
   seen.firstOptimum = ["cx", "cy"].map((key) => +attribute("optimum", key));
-  seen.filtered = [{words: "Lemma 7"}, {words: "eq-7"}, {words: "stray"}, {verdict: "refuted"}, {source: "post"}]
+  seen.filtered = [{words: "Lemma 7"}, {words: "eq-7"}, {words: "stray"},
+    {verdict: "refuted"}, {source: "post"}]
     .map((values) => (filters.reset(), enter(filters, values), listed()));
   await new Promise((done) => (addEventListener("hashchange", done), (location.hash = "lemma-7")));
   seen.opened = [...document.querySelectorAll(".claim details[open]")]
     .filter((each) => each.checkVisibility()).map((each) => each.parentNode.id);
   seen.optima = SETTINGS.map(([alpha, beta, noise]) => {
     enter(sliders, {alpha, beta, noise});
-    return [+attribute("optimum", "cx"), +attribute("optimum", "cy"), document.getElementById("explorer-reading").textContent];
+    return [+attribute("optimum", "cx"), +attribute("optimum", "cy"),
+      document.getElementById("explorer-reading").textContent];
   });
   enter(sliders, {alpha: 1.5, beta: 7});
   seen.largestBeta = sliders.beta.valueAsNumber;

@@ -62,7 +62,7 @@ def test_a_formula_yields_nothing_but_mathematics(latex):
 @pytest.mark.parametrize(
     ("printed", "corrected", "old", "new"),
     [
-        (r"\kappa = n^{\alpha}", r"\kappa = n^{- \alpha}", "", "−"),
+        (r"\kappa = n^{\alpha}", r"\kappa = n^{- \alpha}", "α", "−α"),
         (r"x \to \frac{\pi}{\alpha}", r"x \to \frac{\alpha}{\pi}", "πα", "απ"),
         (r"V \le 1", r"V \ge 1", "≤", "≥"),
         (r"y = \frac{a}{b} + \frac{c}{d}", r"y = \frac{c}{d} + \frac{a}{2}", "ab", "a2"),

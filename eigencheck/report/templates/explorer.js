@@ -38,8 +38,8 @@
     const threshold = lemma10.threshold(alpha, beta);
     set("risk", { d: curve("ratio", "risk", (r) => [r * r, lemma10.risk(alpha, beta, noise, r)]) });
     set("optimum", { cx: pixel("ratio", root * root), cy: pixel("risk", least) });
-    set("best", { d: curve("noise", "best", (t) => [t * maxNoise, bestRoot(alpha, beta, t * maxNoise) ** 2]) });
-    set("here", { cx: pixel("noise", noise), cy: pixel("best", root * root) });
+    set("best", { d: curve("noise", "best", (t) => [t * maxNoise, bestRoot(alpha, beta, t * maxNoise)]) });
+    set("here", { cx: pixel("noise", noise), cy: pixel("best", root) });
     set("threshold", {
       transform: `translate(${pixel("noise", threshold)})`,
       visibility: threshold >= 0 && threshold <= maxNoise ? "visible" : "hidden",
