@@ -156,7 +156,8 @@ class _Wanted:
 
 
 def _from_arrays(arrays: Mapping[str, NDArray[Any]], wanted: _Wanted) -> Table:
-    path, first = wanted.path, next(iter(arrays.values()), np.empty(0))
+    path = wanted.path
+    first: NDArray[Any] = next(iter(arrays.values()), np.empty(0))
     if len(arrays) == 1 and first.dtype.names:
         arrays = {name: first[name] for name in first.dtype.names}
     elif len(arrays) == 1 and first.ndim == 2 and not wanted.count_in(list(arrays)):
@@ -214,24 +215,27 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells
 
 
+def _is_numeric(text: str) -> bool:
+    return bool(re.fullmatch(rf'[-+.\deE\s"{SEPARATORS}]+', text))
+
+
 def _find_header(top: Sequence[str], wanted: _Wanted) -> tuple[int, str, list[str]]:
     """The count of lines above the numbers, the separator, and the header's cells if there is a header.
 
-    The header is the line that names the most wanted columns, and of several such lines the last.
+    The header is the line that names the most wanted columns; of several before any numbers, the last.
     """
-    count, place, _, separator = max(
-        (
-            (wanted.count_in(_split(line, separator)), place, -order, separator)
-            for place, line in enumerate(top)
-            for order, separator in enumerate(SEPARATORS)
-        ),
-        default=(0, 0, 0, ""),
-    )
-    if count:
-        return place + 1, separator, _trimmed(_split(top[place], separator))
+    best, start, separator = 0, 0, ""
+    for place, line in enumerate(top):
+        if best >= len(wanted.required) and sum(map(_is_numeric, _split(line, separator))) >= best:
+            break
+        for candidate in reversed(SEPARATORS):
+            if (count := wanted.count_in(_split(line, candidate))) >= max(best, 1):
+                best, start, separator = count, place + 1, candidate
+    if best:
+        return start, separator, _trimmed(_split(top[start - 1], separator))
     for place, line in enumerate(top):
         if line.strip() and not COMMENT.match(line):
-            if not re.fullmatch(r"[-+.\deE\s\"" + SEPARATORS + "]+", line):
+            if not _is_numeric(line):
                 raise wanted.unnamed(f"starts with {line.strip()[:60]!r}")
             return place, next((separator for separator in SEPARATORS if separator in line), ","), []
     raise InputError(f"{wanted.path} has no rows of numbers")

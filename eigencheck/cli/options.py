@@ -27,7 +27,7 @@ Spectrum = Annotated[
     typer.Option(
         "--spectrum",
         metavar="FILE",
-        help="CSV, TSV, .npy or .npz with eigenvalue, target_power and optionally multiplicity; or a saved task.",
+        help="CSV, TSV or NumPy: eigenvalue, target_power and optionally multiplicity. Or a saved task.",
         rich_help_panel=TASK,
     ),
 ]

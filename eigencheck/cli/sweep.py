@@ -64,10 +64,13 @@ def _value(option: str, text: str) -> float:
             option == "--ridge"
         )
         raise InputError(f"{option} has {text!r}, but takes {forms}") from None
-    if not (value >= 0 if option == "--ridge" else value > 0):
-        raise InputError(
-            f"{option} has {text}, but must be {'at least' if option == '--ridge' else 'above'} 0"
-        )
+    valid, rule = {
+        "--n": (0 < value < math.inf, "finite and above 0"),
+        "--k": (value > 0, "above 0"),
+        "--ridge": (value >= 0, "at least 0"),
+    }[option]
+    if not valid:
+        raise InputError(f"{option} has {text}, but must be {rule}")
     return value
 
 
@@ -81,8 +84,8 @@ def _range(option: str, text: str) -> Floats:
     start, stop, count = parts
     if not (0 < start < math.inf and 0 < stop < math.inf):
         raise InputError(f"{option} has {text}, but a log-spaced range needs finite ends above 0")
-    values = np.geomspace(start, stop, int(count))
+    values: Floats = np.geomspace(start, stop, int(count))
     if option == "--ridge":
         return values
-    whole = np.maximum(values.round(), 1)
+    whole: Floats = np.maximum(values.round(), 1)
     return whole[np.diff(whole, prepend=0) != 0]

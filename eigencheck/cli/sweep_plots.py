@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..plots import Axis, Curves, HeatMap, Plot, Series
-from ..theory.arguments import Floats
+from ..theory.arguments import Floats, Indices
 from .sweep import Sweep
 
 NAMES = "n", "k", "ridge"
@@ -21,7 +21,7 @@ MAX_CURVES = 8
 
 @dataclass(frozen=True)
 class Layer:
-    """One quantity over the sweep's grid. Layers with one label, such as theory and trials, share a colour."""
+    """A quantity over the sweep's grid. Layers with one label, as for theory and trials, share a panel."""
 
     label: str
     values: Floats
@@ -43,7 +43,7 @@ def sweep_plots(sweep: Sweep, layers: Sequence[Layer]) -> list[Plot]:
     if axes[y].size * axes[z].size <= MAX_CURVES:
         return _curves(axes, x, places[x], layers)
     if places[y].size > 1 and axes[z].size <= MAX_CURVES:
-        return _heat_maps(axes, *sorted((x, y)), places, layers[0])
+        return _heat_maps(axes, min(x, y), max(x, y), places, layers[0])
     raise InputError(f"--plot draws at most {MAX_CURVES} curves or heat maps: shorten one of the lists")
 
 
@@ -52,13 +52,13 @@ def _setting(axes: Sequence[Floats], axis: int, place: int) -> str:
     return "optimal ridge" if math.isnan(value) else f"{NAMES[axis]} = {value:.6g}".replace("inf", "∞")
 
 
-def _scale(values: Sequence[Floats]) -> Literal["linear", "log"]:
-    """Logarithmic where the values span a decade. Zeros would vanish from it, unless nothing else shows."""
+def _scale(values: Sequence[Floats], span: float = 10) -> Literal["linear", "log"]:
+    """Logarithmic where the values span a wide enough factor, unless that would hide zeros."""
     finite = np.concatenate([array[np.isfinite(array)] for array in values])
-    return "log" if finite.size and finite.min() > 0 and finite.max() > 10 * finite.min() else "linear"
+    return "log" if finite.size and finite.min() > 0 and finite.max() > span * finite.min() else "linear"
 
 
-def _curves(axes: Sequence[Floats], x: int, along: Floats, layers: Sequence[Layer]) -> list[Plot]:
+def _curves(axes: Sequence[Floats], x: int, along: Indices, layers: Sequence[Layer]) -> list[Plot]:
     others = [axis for axis in range(3) if axis != x]
     varied = [axis for axis in others if axes[axis].size > 1]
     fixed = ", ".join(_setting(axes, axis, 0) for axis in others if axis not in varied)
@@ -71,17 +71,19 @@ def _curves(axes: Sequence[Floats], x: int, along: Floats, layers: Sequence[Laye
         series = Series(
             label or layer.label, axes[x][along].tolist(), layer.values[index].tolist(), layer.style, error
         )
-        panels.setdefault(layer.label if varied else "mean squared error", []).append(series)
+        panels.setdefault(layer.label, []).append(series)
     title = f"{TITLES[x]} ({fixed})" if fixed else TITLES[x]
     return [
         Curves(
             title, Axis(LABELS[x], "log"), Axis(label, _scale([np.array(one.y) for one in series])), series
         )
         for label, series in panels.items()
+        # A ridgeless fit's train error is 0 throughout, which is not worth a panel.
+        if label == layers[0].label or any(any(one.y) for one in series)
     ]
 
 
-def _heat_maps(axes: Sequence[Floats], x: int, y: int, places: Sequence[Floats], layer: Layer) -> list[Plot]:
+def _heat_maps(axes: Sequence[Floats], x: int, y: int, places: Sequence[Indices], layer: Layer) -> list[Plot]:
     z = 3 - x - y
     sheets = layer.values.transpose(z, y, x)[:, places[y]][:, :, places[x]]
     return [
@@ -89,7 +91,7 @@ def _heat_maps(axes: Sequence[Floats], x: int, y: int, places: Sequence[Floats],
             f"{layer.label.capitalize()} ({_setting(axes, z, place)})",
             Axis(LABELS[x], "log"),
             Axis(LABELS[y], "log"),
-            Axis(layer.label, _scale([sheet])),
+            Axis(layer.label, _scale([sheet], span=3)),
             axes[x][places[x]].tolist(),
             axes[y][places[y]].tolist(),
             sheet.tolist(),

@@ -31,7 +31,8 @@ def powerlaw_risk(
     # (α − β + 1)/sin(π(β − 1)/α) is α/(π sinc x) at x = (α − β + 1)/α, which has no 0/0.
     shape = 1 / _sinc(np.abs(alpha - beta + 1) / alpha, np.minimum(beta - 1, 2 * alpha - beta + 1) / alpha)
     scale = n * _sinc(1 / alpha, (alpha - 1) / alpha)
-    bias = (scale * (1 - ratio) / (1 + r)) ** (1 - beta) + alpha * relative_noise * scale ** (1 - beta)
+    missed: Floats = (scale * (1 - ratio) / (1 + r)) ** (1 - beta)
+    bias = missed + alpha * relative_noise * scale ** (1 - beta)
     return shape * bias / (1 + (alpha - 1) * r)
 
 
@@ -57,7 +58,7 @@ def optimal_fitting_ratio(alpha: ArrayLike, beta: ArrayLike, relative_noise: Arr
 
 
 def interpolation_threshold(alpha: ArrayLike, beta: ArrayLike) -> Floats:
-    """Corollary 1's (β − α)/(α (α − 1)): zero ridge is optimal up to this relative noise; never, if negative."""
+    """Corollary 1's (β − α)/(α (α − 1)): zero ridge is best up to this relative noise, if any."""
     alpha, beta = _exponents_with(alpha, beta)
     return (beta - alpha) / (alpha * (alpha - 1))
 

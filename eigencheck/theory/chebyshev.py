@@ -13,7 +13,7 @@ from .arguments import Floats
 ORDER = 14
 
 _ANGLES = np.pi * (np.arange(ORDER)[::-1] + 0.5) / ORDER
-POINTS = (1 + np.cos(_ANGLES)) / 2
+POINTS: Floats = (1 + np.cos(_ANGLES)) / 2
 """Where a bin is sampled, measured from its lower edge."""
 
 
@@ -24,7 +24,7 @@ def _chebyshev_polynomials() -> Floats:
     return rows
 
 
-_VALUES_TO_SERIES = np.cos(np.outer(_ANGLES, range(ORDER))) * np.r_[1, np.full(ORDER - 1, 2)] / ORDER
+_VALUES_TO_SERIES: Floats = np.cos(np.outer(_ANGLES, range(ORDER))) * np.r_[1, np.full(ORDER - 1, 2)] / ORDER
 _SERIES_TO_POWERS = _chebyshev_polynomials()
 
 

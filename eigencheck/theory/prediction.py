@@ -63,7 +63,7 @@ class Prediction:
             count = min(count, modes)
         if count * np.size(self.gamma) > MAX_LEARNABILITIES:
             raise InputError(
-                f"{count:g} modes at {np.size(self.gamma)} points pass the limit of {MAX_LEARNABILITIES:,} values: "
+                f"{count:g} modes make more than {MAX_LEARNABILITIES:,} learnabilities on this grid: "
                 "ask for the first few, as in learnability(modes=1000)"
             )
         with np.errstate(all="ignore"):
@@ -74,3 +74,7 @@ class Prediction:
                 )
             learnt = 1 / (1 + np.exp(np.expand_dims(self._log_gamma, -1) - log_eigenvalues))
         return np.where(log_eigenvalues == -np.inf, 0, learnt)
+
+
+INPUTS = "n", "k", "ridge", "noise"
+RESULTS = [column.name for column in fields(Prediction) if column.name not in (*INPUTS, "_task")]

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arguments import Floats, Indices, broadcast, features, nonnegative, require, ridges, samples
-from .prediction import Prediction
-from .solver import Solution, solve, table_for
+from .prediction import INPUTS, RESULTS, Prediction
+from .solver import Solution, solve, spare_share, table_for
 from .sums import Sums
 from .task import Task
 
@@ -61,10 +61,12 @@ def predict(
     array([1.246,   inf, 1.225])
     """
     grid = broadcast(n=samples(n), k=features(k), ridge=ridges(ridge), noise=noises(task, noise))
-    flat = [values.ravel() for values in grid]
+    flat = dict(zip(INPUTS, map(np.ravel, grid), strict=True))
     with np.errstate(all="ignore"):
-        columns = _estimates(task, *flat)
-    return Prediction(*(column.reshape(grid[0].shape)[()] for column in [*flat, *columns]), task)
+        columns = flat | _estimates(task, **flat)
+    return Prediction(
+        **{name: column.reshape(grid[0].shape)[()] for name, column in columns.items()}, _task=task
+    )
 
 
 def noise_from_relative(task: Task, n: ArrayLike, relative_noise: ArrayLike) -> Floats:
@@ -79,29 +81,33 @@ def noises(task: Task, noise: ArrayLike | None) -> Floats:
     return nonnegative("noise", task.noise if noise is None else noise)
 
 
-def _estimates(task: Task, n: Floats, k: Floats, ridge: Floats, noise: Floats) -> Floats:
-    columns = np.empty((11, n.size))
-    saturated, frozen = (ridge == 0) & (np.minimum(n, k) >= task.rank), ridge == np.inf
+def _estimates(task: Task, n: Floats, k: Floats, ridge: Floats, noise: Floats) -> dict[str, Floats]:
+    columns = {name: np.empty(n.size) for name in RESULTS}
 
     def record(points: Indices, solution: Solution) -> None:
-        columns[:, points] = _columns(n[points], k[points], ridge[points], noise[points], solution)
+        for name, values in _results(n[points], k[points], ridge[points], noise[points], solution).items():
+            columns[name][points] = values
 
-    if (ordinary := np.flatnonzero(~(saturated | frozen))).size:
-        log_ridge = np.log(ridge)
-        resolved = (ridge == 0) | (log_ridge > task.log_smallest - DEEPEST_RIDGE)
-        require("ridge", ridge, resolved, "0, or above 1e-450 times the smallest eigenvalue")
+    size, log_ridge = np.minimum(n, k), np.log(ridge)
+    resolved = (ridge == 0) | (log_ridge > task.log_smallest - DEEPEST_RIDGE)
+    require("ridge", ridge, resolved, "0, or above 1e-450 times the smallest eigenvalue")
+    all_learnt, none_learnt = (ridge == 0) & (size >= task.rank), ridge == np.inf
+
+    if (ordinary := (~(all_learnt | none_learnt)).nonzero()[0]).size:
         table = table_for(task, n[ordinary], k[ordinary], log_ridge[ordinary])
         for start in range(0, ordinary.size, BLOCK):
             # A lone point is solved in scalars, whose arithmetic is several times faster than arrays'.
             points = ordinary[start : start + BLOCK].squeeze()[()]
             record(points, solve(table, n[points], k[points], log_ridge[points]))
-    if (points := np.flatnonzero(frozen)).size:
-        record(points, _limit(np.inf, np.minimum(n, k)[points], 0, task.nodes(np.inf).total_power))
-    if (points := np.flatnonzero(saturated)).size:
+    if (points := none_learnt.nonzero()[0]).size:
+        record(points, _limit(np.inf, size[points], 0, task.nodes(np.inf).total_power))
+    if (points := all_learnt.nonzero()[0]).size:
         null_power = task.nodes(np.inf).null_power
-        record(points, _limit(-np.inf, np.minimum(n, k)[points], task.rank, null_power))
-        if (corner := saturated & (n == task.rank) & (k == n) & (noise + null_power == 0)).any():
-            columns[np.ix_(CORNER_COLUMNS, corner)] = _corner_error(task)
+        record(points, _limit(-np.inf, size[points], task.rank, null_power))
+        if (corner := all_learnt & (n == task.rank) & (k == n) & (noise + null_power == 0)).any():
+            error = _corner_error(task)
+            for name in "test", "variance_d", "variance_df":
+                columns[name][corner] = error
     return columns
 
 
@@ -120,31 +126,24 @@ def _corner_error(task: Task) -> float:
     return float(task.rank * np.sum(nodes.powers * inverse) / np.sum(nodes.counts * inverse) / 3)
 
 
-CORNER_COLUMNS = [0, 7, 9]
-
-
-def _columns(n: Floats, k: Floats, ridge: Floats, noise: Floats, solution: Solution) -> list[Floats]:
-    """Prediction's fields from `test` on."""
+def _results(n: Floats, k: Floats, ridge: Floats, noise: Floats, solution: Solution) -> dict[str, Floats]:
     log_gamma, slack, sums = solution
     a, b, theta, _, bias_d, denominator = Terms.at(n, k, noise, slack, sums)
     gamma = np.exp(log_gamma)
-    kappa = np.where(n > k, ridge / a, np.where(k == np.inf, gamma, times(b / k, gamma)))
-    test = n * _over(bias_d, denominator)
-    train = a / n * _over(a, denominator) * bias_d
     variance_d = times((sums.q + theta * sums.d) / denominator, bias_d)
-    return [
-        test,
-        train,
-        kappa,
-        gamma,
-        (a / n) ** 2,
-        n / denominator,
-        bias_d,
-        variance_d,
-        sums.missed + noise,
-        variance_d + theta * sums.shared,
-        log_gamma,
-    ]
+    return {
+        "test": n * _over(bias_d, denominator),
+        "train": a / n * _over(a, denominator) * bias_d,
+        "kappa": np.where(n > k, ridge / a, gamma * spare_share(b, k)),
+        "gamma": gamma,
+        "fitting_ratio": (a / n) ** 2,
+        "overfitting_coefficient": n / denominator,
+        "bias_d": bias_d,
+        "variance_d": variance_d,
+        "bias_df": sums.missed + noise,
+        "variance_df": variance_d + theta * sums.shared,
+        "_log_gamma": log_gamma,
+    }
 
 
 def _over(top: Floats, bottom: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Many bracketed roots at once. SciPy has this too, but takes longer to import than `predict` may to answer."""
+"""Many bracketed roots at once. Importing SciPy's would double the time that the command takes."""
 
 from collections.abc import Callable
 

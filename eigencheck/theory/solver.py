@@ -33,13 +33,13 @@ class Solution(NamedTuple):
 
 def lowest_log_gamma(task: Task, size: Floats, slack: Floats | float = 0) -> Floats:
     """A t at which z ≥ size − slack, or −inf where that reaches the rank."""
-    low = np.full(size.shape, -np.inf)
+    low: Floats = np.full(size.shape, -np.inf)
     if task.rank < np.inf:
         low = task.log_smallest + np.log(np.maximum(task.rank - size + slack, 0)) - np.log(size)
     if tail := task.tail:
         index = tail.start + np.ceil(2 * size) - 1
         low = np.where(index <= tail.stop, np.maximum(low, tail.log_eigenvalue(index)), low)
-    return low - 1
+    return low - 1.0
 
 
 def scan_start(task: Task, size: Floats) -> float:
@@ -61,8 +61,13 @@ def table_for(task: Task, n: Floats, k: Floats, log_ridge: Floats) -> SumTable:
     return SumTable(nodes, low, max(highest_log_gamma(nodes, size), least.max() + 2))
 
 
+def spare_share(spare: Floats, k: Floats) -> Floats:
+    """spare/k, for a count that differs from k by a finite amount: so 1 in kernel regression."""
+    return np.where(k == np.inf, 1, spare / k)[()]
+
+
 def solve(table: SumTable, n: Floats, k: Floats, log_ridge: Floats) -> Solution:
-    spread = np.where(k == np.inf, 1, np.abs(n - k) / k)[()]
+    spread = spare_share(np.abs(n - k), k)
     width = 2 / np.sqrt(k)
 
     def demand(t: Floats) -> tuple[Floats, Floats]:

@@ -26,7 +26,7 @@ ALIASES = {
 def save(task: Task, path: Path) -> None:
     if path.suffix.lower() not in (".json", ".npz"):
         raise InputError(f"path is {path}, but must end in .json or .npz")
-    record = {VERSION_KEY: VERSION} | {name: getattr(task, name) for name in ARGUMENTS}
+    record: dict[str, Any] = {VERSION_KEY: VERSION} | {name: getattr(task, name) for name in ARGUMENTS}
     if task.tail:
         # JSON has no infinity, so an endless tail has no stop.
         record |= {f"tail_{name}": value for name, value in vars(task.tail).items() if value < np.inf}
@@ -54,10 +54,8 @@ def load(path: Path) -> Task:
 def _from_record(record: Any, path: Path) -> Task:
     if not isinstance(record, Mapping) or VERSION_KEY not in record:
         raise InputError(f"{path} is not a task written by Task.save")
-    if not np.array_equal(record[VERSION_KEY], VERSION):
-        raise InputError(
-            f"{path} has format {record[VERSION_KEY]}, but this release reads {VERSION}: upgrade"
-        )
+    if str(record[VERSION_KEY]) != str(VERSION):
+        raise InputError(f"{path} has format {record[VERSION_KEY]}, but this release reads {VERSION}")
     keys = {field.name: f"tail_{field.name}" for field in fields(PowerLawTail)}
     tail = {name: record[key] for name, key in keys.items() if key in record}
     needed = [*ARGUMENTS, *(key for name, key in keys.items() if tail and name != "stop")]

@@ -101,7 +101,7 @@ class SumTable:
 
 
 class _Kernels(NamedTuple):
-    """What a unit weight adds to each sum: a row for each node of each bin, from `reach` below t's to above."""
+    """What a unit weight adds to each sum: a row for each node of the bins within `reach` of t's."""
 
     edge_excess: Floats
     over_modes: Floats

@@ -57,6 +57,10 @@ class PowerLawTail:
     def last_resolved(self, log_floor: float) -> float:
         """The index past which eigenvalues are negligible beside the floor, or `stop` if that is near."""
         depth = math.log(self.eigenvalue_scale) - log_floor + MARGIN
+        if self.stop == math.inf:
+            require(
+                "log_floor", log_floor, depth < 575 * self.alpha, "above the log of the 1e250th eigenvalue"
+            )
         if depth >= self.alpha * math.log(self.stop) or self.alpha == 0:
             return self.stop
         last = max(math.ceil(math.exp(max(depth, 0) / self.alpha)), 2 * self.start + self._single_modes)
@@ -105,9 +109,9 @@ class PowerLawTail:
         span = math.log1p((last - self.start - single) / first)
         panels = math.ceil(span * self._rate / 4)
         inner = first * np.exp((np.arange(panels)[:, None] + (1 + _GAUSS_POINTS) / 2) * span / panels)
-        index = self.start + np.arange(single), first + ends, inner.ravel(), last - ends
+        indices = self.start + np.arange(single), first + ends, inner.ravel(), last - ends
         weights = np.ones(single), GREGORY, (inner * _GAUSS_WEIGHTS * span / panels / 2).ravel(), GREGORY
-        return np.concatenate(index), np.concatenate(weights)
+        return np.concatenate(indices), np.concatenate(weights)
 
     def _log_sum(self, exponent: float, first: float) -> float:
         """log Σ i^-exponent from `first` to `stop`, by Gregory's rule with the integral in closed form."""

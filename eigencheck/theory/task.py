@@ -59,7 +59,7 @@ class Task:
         for name, values in ("target_power", power), ("multiplicities", counts):
             if values.shape != levels.shape:
                 raise InputError(
-                    f"{name} has shape {values.shape}, but must match the length of eigenvalues, {levels.size}"
+                    f"{name} has shape {values.shape}, but needs the length of eigenvalues, {levels.size}"
                 )
         for values in levels, power, counts:
             values.flags.writeable = False
@@ -69,7 +69,7 @@ class Task:
             multiplicities=counts,
             noise=_noise(noise),
             tail=tail,
-            rank=float(counts.sum(where=levels > 0)) + (tail.modes if tail else 0),
+            rank=float((counts if levels.all() else counts[levels > 0]).sum()) + (tail.modes if tail else 0),
         )
 
     @classmethod
@@ -114,8 +114,8 @@ class Task:
 
     @cached_property
     def log_smallest(self) -> float:
-        """log of the smallest positive eigenvalue: −inf for an endless tail, and 0 if the rank is 0."""
-        level = math.log(self.eigenvalues.min(where=self.eigenvalues > 0, initial=math.inf))
+        """At most 1 below the least finite log λ: −inf for an endless tail, and 0 if the rank is 0."""
+        level = self._level_nodes.first if self._level_nodes.counts.size else math.inf
         tail = float(self.tail.log_eigenvalue(self.tail.stop)) if self.tail else math.inf
         return min(level, tail) if self.rank else 0.0
 

@@ -10,7 +10,7 @@ from .arguments import Floats, Indices, broadcast, features, floats, require, sa
 from .prediction import Prediction
 from .risk import Terms, noises, predict
 from .roots import find_roots
-from .solver import FAR, balance, highest_log_gamma, lowest_log_gamma, scan_start, solve
+from .solver import FAR, balance, highest_log_gamma, lowest_log_gamma, scan_start, solve, spare_share
 from .sums import Scan, Sums, SumTable
 from .task import Task
 
@@ -79,7 +79,7 @@ def _log_ridge_at_ratio(task: Task, ratio: Floats, n: Floats, k: Floats) -> Floa
     nodes = task.nodes(low)
     table = SumTable(nodes, low, highest_log_gamma(nodes, z))
     log_gamma = balance(table, size, lambda _: (slack, np.zeros(1))).log_gamma
-    return log_gamma + np.log(a) + np.log(np.where(k == np.inf, 1, (k - size + slack) / k))
+    return log_gamma + np.log(a) + np.log(spare_share(k - size + slack, k))
 
 
 def _ridge_from_log(log_ridge: Floats) -> Floats:
@@ -103,7 +103,7 @@ def _local_minima(task: Task, n: Floats, k: Floats, noise: Floats) -> tuple[Indi
     def scanned(point: Indices, step: Indices) -> tuple[Floats, Floats]:
         sums = Sums(*(values[step] for values in scan.sums))
         terms = Terms.at(n[point], k[point], noise[point], size[point] - scan.whole[step] - sums.excess, sums)
-        share = np.where(k[point] == np.inf, 1, terms.b / k[point])
+        share = spare_share(terms.b, k[point])
         return scan.log_gamma[step] + np.log(terms.a) + np.log(share), _slope(terms, sums)
 
     def slope(point: Indices, log_ridge: Floats) -> Floats:

@@ -3,6 +3,9 @@
 import math
 from fractions import Fraction
 
+from eigencheck.numeric.eigensum import PowerLawTask, eigensum
+from eigencheck.numeric.roots import decreasing_root
+from eigencheck.numeric.spectrum import Level, Problem, SpectrumPoint
 from sympy import S
 
 import eigencheck as ec
@@ -10,9 +13,6 @@ from eigencheck.claims.estimates import kernel, random_features
 from eigencheck.language import symbols as s
 from eigencheck.language.evaluation import REAL
 from eigencheck.language.summands import Term
-from eigencheck.numeric.eigensum import PowerLawTask, eigensum
-from eigencheck.numeric.roots import decreasing_root
-from eigencheck.numeric.spectrum import Level, Problem, SpectrumPoint
 
 
 def problem(task, n, k, ridge):
@@ -24,7 +24,7 @@ def problem(task, n, k, ridge):
 
 
 def on_levels(task, n, k, ridge):
-    """The claims' own formulas, valued by the numeric witness. A ridge of 0 or inf is approached, as a limit."""
+    """The claims' own formulas, valued by the numeric witness. A ridge of 0 or inf is taken as a limit."""
     if 0 < ridge < math.inf:
         return {name: float(value) for name, value in _witness(task, n, k, ridge).items()}
     positive = task.eigenvalues[task.eigenvalues > 0].tolist() or [1.0]
@@ -122,7 +122,7 @@ def _sum(task, a, b, m, gamma):
 
 
 def _finite_sum(tail, t, m, gamma):
-    """Σ iᵗ/(1 + γ i^α)ᵐ over a tail that ends, which the witness does not offer: Euler–Maclaurin after 200 terms."""
+    """Σ iᵗ/(1 + γ i^α)ᵐ over a tail that ends, by Euler–Maclaurin. The witness has only endless ones."""
 
     def term(i):
         return i**t / (1 + gamma * i**tail.alpha) ** m

@@ -64,6 +64,7 @@ REFUSALS = {
     "bare-commas.csv": (write(HEADER + "1,5,0,25\n"), "row 2 has 4 cells"),
     "thousands.tsv": (write("eigenvalue\ttarget_power\n0.5\t1,024\n"), "'1,024', which could be thousands"),
     "mixed.csv": (write("eigenvalue;target_power\n0,5;1.024\n"), "decimal commas, and also '1.024'"),
+    "joined.csv": (write(CLEAN + CLEAN), "row 6: eigenvalue is 'eigenvalue'"),
     "missing.csv": (write("eigenvalue,weight\n1,1\n"), "no column target_power"),
     "misspelt.csv": (write("eigenvalue,target_power,multiplicty\n1,1,2\n"), "should it be multiplicity"),
     "twice.csv": (write("eigenvalue,lambda,target_power\n1,1,2\n"), "more than one column for eigenvalue"),

@@ -45,7 +45,7 @@ def test_the_lower_of_two_minima_wins_whichever_it_is():
 @pytest.mark.parametrize("noise", [1e-40, 1e-3, 1, 1e12])
 @pytest.mark.parametrize("n", [1, 99, 100, 101, 1e12])
 def test_isotropic_optimum_is_the_bayesian_ridge(n, noise):
-    """With p equal eigenvalues λ it is p λ σ²/Σ v², whatever n is. At n < p a tiny one is lost in rounding."""
+    """With p equal eigenvalues λ it is p λ σ²/Σ v², at any n. At n < p a tiny one is lost in rounding."""
     best = ec.optimal_ridge(ec.Task([3e-50], [2], [100], noise), n)
     rounding = 1e-12 * best.kappa * n if n < 100 else 0
     assert best.ridge == pytest.approx(100 * 3e-50 * noise / 2, rel=1e-10, abs=rounding)
