@@ -54,6 +54,16 @@ class _Check:
         allowance = abs(point.value(self.allowance))
         return _Sample(lhs, rhs, gap, allowance, gap and (gap / allowance if allowance else REAL.inf))
 
+    def lead_up(self, path: Path) -> list[_Sample]:
+        """The sizes before the last three. An asymptotic formula need not be defined at them."""
+        samples = []
+        for size in path.sizes[:-3]:
+            try:
+                samples.append(self.sample(path.point(size)))
+            except Undefined:
+                samples.append(_Sample(*[REAL.nan] * 5))
+        return samples
+
     def outcome(self, sizes: Sequence[int], samples: Sequence[_Sample]) -> Outcome:
         measures = [sample.measure for sample in samples]
         if isinstance(self.statement, Limit):
@@ -78,23 +88,22 @@ def judge(statement: Statement, paths: Iterable[Path], brief: bool) -> Evidence:
     unclear = []
     for path in paths:
         samples = []
-        for size in path.sizes[-3:] if brief else path.sizes:
+        for size in path.sizes[-3:]:
             try:
                 samples.append(check.sample(path.point(size)))
             except Undefined as error:
-                # An asymptotic formula need not be defined at small sizes.
-                if size in path.sizes[-3:]:
-                    return undefined(path.point(size), error)
-                samples.append(_Sample(*[REAL.nan] * 5))
+                return undefined(path.point(size), error)
         outcome = check.outcome(path.sizes, samples)
         if outcome is Outcome.REFUTES:
-            return _refutation(check, path, samples, brief)
+            return _refutation(check, path, samples if brief else check.lead_up(path) + samples, brief)
         if outcome is Outcome.UNDECIDED:
             unclear.append(path.name)
         followed.append((path, samples))
     if unclear:
         summary = f"{check.measure_name} has not settled on {len(unclear)} paths, such as {unclear[0]}."
         return Evidence(Kind.NUMERIC, Outcome.UNDECIDED, summary)
+    if not brief:
+        followed = [(path, check.lead_up(path) + samples) for path, samples in followed]
     return _support(check, followed, brief)
 
 

@@ -11,6 +11,7 @@ from functools import lru_cache
 import sympy
 from sympy import Add, Dummy, Expr, Mul, Poly, S, cancel, cos, expand, factor, pi, sin
 
+_HIGHEST_POWER = 12
 _FROM_SINES = {
     sympy.csc: lambda x: 1 / sin(x),
     sympy.sec: lambda x: 1 / cos(x),
@@ -101,6 +102,9 @@ class Atomiser:
         result = self.rational(base) ** whole
         for term in (constant - whole, *Add.make_args(rest)):
             count, unit = term.as_coeff_Mul(rational=True)
+            # A high power of an atom would make the polynomials too large to factor.
+            if abs(count.p) > _HIGHEST_POWER:
+                count, unit = sympy.sign(count), abs(count) * unit
             if count != 0:
                 result *= self._atom(sympy.Pow(base, unit / count.q, evaluate=False)) ** count.p
         return result

@@ -8,7 +8,7 @@ import sys
 import typer
 
 from ..errors import InputError
-from . import measure, predict, report, simulate
+from . import claims, measure, predict, report, simulate, verify
 
 BAD_INPUT = 2
 
@@ -20,6 +20,11 @@ def _describe() -> None:
     """Check 'More is Better in Modern Machine Learning', and use its risk estimates."""
 
 
+app.command()(verify.verify)
+app.command("list")(claims.list_claims)
+app.command()(claims.show)
+# A formula may begin with a minus sign.
+app.command("try", context_settings={"ignore_unknown_options": True})(claims.try_formula)
 app.command()(predict.predict)
 app.command()(simulate.simulate)
 app.command()(measure.measure)

@@ -1,6 +1,6 @@
 """A claim: what a source says, as printed. It holds no verdict; each run computes one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from sympy import Symbol
@@ -50,7 +50,11 @@ def section(source: str, name: str, *claims: Claim) -> tuple[Claim, ...]:
 
 
 def typeset(statements: Sequence[Statement]) -> str:
-    lines = list(dict.fromkeys(statement.latex() for statement in statements))
+    return stacked(statement.latex() for statement in statements)
+
+
+def stacked(formulas: Iterable[str]) -> str:
+    lines = list(formulas)
     return lines[0] if len(lines) == 1 else r"\begin{gathered}" + r" \\ ".join(lines) + r"\end{gathered}"
 
 

@@ -13,7 +13,6 @@ from sympy import Expr, Rational, S, Symbol, oo, sstr
 
 from . import symbols as s
 from .symbols import entry
-from .typesetting import latex
 
 Definitions = tuple[tuple[Symbol, Expr], ...]
 
@@ -36,9 +35,13 @@ class Setting:
         raise NotImplementedError
 
     @property
-    def limit_latex(self) -> str:
-        """The limit that asymptotic statements take here; empty if there is none."""
-        return ""
+    def approaching(self) -> tuple[Expr, Expr] | None:
+        """The limit that asymptotic statements take here, as a quantity and where it goes."""
+        return None
+
+    @property
+    def limit_pieces(self) -> tuple[Expr | str, ...]:
+        return () if self.approaching is None else ("as", self.approaching[0], "→", S(self.approaching[1]))
 
     def unfold(self, expr: Expr) -> Expr:
         """`expr` with every defined symbol written out."""
@@ -106,8 +109,8 @@ class Region(Setting):
         return tuple(map(str, self.ranges))
 
     @property
-    def limit_latex(self) -> str:
-        return "" if self.limit is None else rf"{latex(self.limit[0])} \to {latex(S(self.limit[1]))}"
+    def approaching(self) -> tuple[Expr, Expr] | None:
+        return self.limit
 
     def approach(self, size: Expr) -> Expr:
         """The limit's variable, as `size` grows without bound."""
@@ -121,11 +124,11 @@ class Region(Setting):
 
 SpectraLimit = Literal["many-features", "many-samples", "few-samples", "small-ridge", "large-ridge"]
 _SPECTRA_LIMITS = {
-    "many-features": r"k \to \infty",
-    "many-samples": r"n \to \infty",
-    "few-samples": r"p/n \to \infty",
-    "small-ridge": r"\delta \to 0^+",
-    "large-ridge": r"\delta \to \infty",
+    "many-features": (s.k, oo),
+    "many-samples": (s.n, oo),
+    "few-samples": (s.aspect, oo),
+    "small-ridge": (s.delta, S.Zero),
+    "large-ridge": (s.delta, oo),
 }
 
 
@@ -173,8 +176,8 @@ class Spectra(Setting):
         return tuple(text for text, applies in stated.items() if applies)
 
     @property
-    def limit_latex(self) -> str:
-        return _SPECTRA_LIMITS[self.limit] if self.limit else ""
+    def approaching(self) -> tuple[Expr, Expr] | None:
+        return _SPECTRA_LIMITS[self.limit] if self.limit else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -238,8 +241,8 @@ class PowerLaw(Setting):
         )
 
     @property
-    def limit_latex(self) -> str:
-        return r"n \to \infty"
+    def approaching(self) -> tuple[Expr, Expr] | None:
+        return (s.n, oo)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -267,8 +270,8 @@ class Sphere(Setting):
         return ("level ℓ has Θ(d^ℓ) equal eigenvalues of fixed sum", sizes[self.regime], "δ > 0 is fixed")
 
     @property
-    def limit_latex(self) -> str:
-        return r"d \to \infty"
+    def approaching(self) -> tuple[Expr, Expr] | None:
+        return (s.d, oo)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """The kinds of statement. One check for each kind serves every claim of that kind."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -9,6 +10,13 @@ from .operators import RootOrZero, Slope
 from .settings import Setting
 from .symbols import best_r, relative_noise
 from .typesetting import latex
+
+_SIGNS = {
+    **{sign: sign for sign in "=<>"},
+    **{"<=": r"\le", ">=": r"\ge", "≈": r"\approx", "~": r"\sim", "∝": r"\propto", "→": r"\to", "⟺": r"\iff"},
+    **{"+ O(": r"+ O\left(", "= O(": r"= O\left(", "= Ω(": r"= \Omega\left(", "= Θ(": r"= \Theta\left("},
+    ")": r"\right)",
+}
 
 
 @dataclass(frozen=True)
@@ -45,24 +53,31 @@ class Statement:
     def with_rhs(self, rhs: Expr) -> Self:
         return replace(self, rhs=rhs)
 
-    def latex(self) -> str:
+    def pieces(self) -> tuple[Expr | str, ...]:
+        """How it reads: formulas, with signs and words between them."""
         raise NotImplementedError
 
-    def _joined(self, relation: str, tail: str = "") -> str:
-        return f"{latex(self.lhs)} {relation} {latex(self.rhs)}{tail}"
+    def latex(self) -> str:
+        return " ".join(_signs_in_latex(x) if isinstance(x, str) else latex(x) for x in self.pieces())
 
-    def _in_the_limit(self) -> str:
-        return rf" \quad ({self.setting.limit_latex})"
+    def written(self, write: Callable[[Expr], str]) -> str:
+        """As one line of plain text."""
+        text = " ".join(x if isinstance(x, str) else write(x) for x in self.pieces())
+        return text.replace("( ", "(").replace(" )", ")")
 
 
-def _plus_order(order: Expr) -> str:
-    return rf" + O\left({latex(S(order))}\right)"
+def _signs_in_latex(text: str) -> str:
+    return _SIGNS.get(text, rf"\quad \text{{{text} }}")
+
+
+def _plus_order(order: Expr | None) -> tuple[Expr | str, ...]:
+    return () if order is None else ("+ O(", S(order), ")")
 
 
 @dataclass(frozen=True)
 class Identity(Statement):
-    def latex(self) -> str:
-        return self._joined("=")
+    def pieces(self) -> tuple[Expr | str, ...]:
+        return self.lhs, "=", self.rhs
 
 
 @dataclass(frozen=True)
@@ -85,9 +100,8 @@ class Inequality(Statement):
         """The sign that lhs − rhs should have."""
         return 1 if self.relation.startswith(">") else -1
 
-    def latex(self) -> str:
-        relation = {"<=": r"\le", ">=": r"\ge"}.get(self.relation, self.relation)
-        return self._joined(relation, "" if self.order is None else _plus_order(self.order))
+    def pieces(self) -> tuple[Expr | str, ...]:
+        return self.lhs, self.relation, self.rhs, *_plus_order(self.order)
 
 
 @dataclass(frozen=True)
@@ -101,19 +115,18 @@ class Expansion(Statement):
     def allowance(self) -> Expr:
         return S(self.order) if self.inside is None else self.order * Abs(self.rhs.diff(self.inside))
 
-    def latex(self) -> str:
+    def pieces(self) -> tuple[Expr | str, ...]:
         if self.inside is None:
-            return self._joined("=", _plus_order(self.order))
-        shifted = latex(self.inside) + _plus_order(self.order)
-        return self._joined("=", rf" \ \text{{ with }} {latex(self.inside)} \text{{ read as }} {shifted}")
+            return self.lhs, "=", self.rhs, *_plus_order(self.order)
+        return self.lhs, "=", self.rhs, "taken at", self.inside, *_plus_order(self.order)
 
 
 @dataclass(frozen=True)
 class Limit(Statement):
     """lhs − rhs → 0 in the setting's limit."""
 
-    def latex(self) -> str:
-        return self._joined(r"\to", self._in_the_limit())
+    def pieces(self) -> tuple[Expr | str, ...]:
+        return self.lhs, "→", self.rhs, *self.setting.limit_pieces
 
 
 @dataclass(frozen=True)
@@ -123,8 +136,8 @@ class Equivalence(Limit):
     def sides(self) -> tuple[Expr, Expr]:
         return S.One, self.rhs / self.lhs
 
-    def latex(self) -> str:
-        return self._joined(r"\sim", self._in_the_limit())
+    def pieces(self) -> tuple[Expr | str, ...]:
+        return self.lhs, "~", self.rhs, *self.setting.limit_pieces
 
 
 @dataclass(frozen=True)
@@ -136,8 +149,8 @@ class Proportion(Limit):
     def sides(self) -> tuple[Expr, Expr]:
         return S.Zero, self.variable * Slope(log(self.rhs / self.lhs), self.variable)
 
-    def latex(self) -> str:
-        return self._joined(r"\propto", rf" \quad \text{{as a function of }} {latex(self.variable)}")
+    def pieces(self) -> tuple[Expr | str, ...]:
+        return self.lhs, "∝", self.rhs, "as a function of", self.variable
 
 
 @dataclass(frozen=True)
@@ -147,16 +160,16 @@ class Stationarity(Limit):
     def sides(self) -> tuple[Expr, Expr]:
         return self.lhs, RootOrZero(self.rhs)
 
-    def latex(self) -> str:
-        return rf"{latex(self.rhs)} = 0 \quad \text{{at }} r = r_* = \lim {latex(self.lhs)}"
+    def pieces(self) -> tuple[Expr | str, ...]:
+        return self.rhs, "=", S.Zero, "at the limit of", self.lhs
 
 
 @dataclass(frozen=True)
 class Threshold(Statement):
     """The best fitting ratio tends to 0 if and only if the relative noise is at most rhs."""
 
-    def latex(self) -> str:
-        return rf"{latex(best_r)} \to 0 \iff {latex(relative_noise)} \le {latex(self.rhs)}"
+    def pieces(self) -> tuple[Expr | str, ...]:
+        return best_r, "→", S.Zero, "⟺", relative_noise, "<=", self.rhs
 
 
 @dataclass(frozen=True)
@@ -165,9 +178,8 @@ class Growth(Statement):
 
     bound: Literal["O", "Omega", "Theta"] = "Theta"
 
-    def latex(self) -> str:
-        name = "O" if self.bound == "O" else f"\\{self.bound}"
-        return rf"{latex(self.lhs)} = {name}\left({latex(self.rhs)}\right)"
+    def pieces(self) -> tuple[Expr | str, ...]:
+        return self.lhs, {"O": "= O(", "Omega": "= Ω(", "Theta": "= Θ("}[self.bound], self.rhs, ")"
 
 
 @dataclass(frozen=True)
@@ -179,6 +191,6 @@ class Estimate(Statement):
 
     entries: Literal["gaussian", "rademacher", "heavy-tailed"] = "gaussian"
 
-    def latex(self) -> str:
-        note = "" if self.entries == "gaussian" else rf" \quad \text{{({self.entries} entries)}}"
-        return self._joined(r"\approx", note)
+    def pieces(self) -> tuple[Expr | str, ...]:
+        note = () if self.entries == "gaussian" else (f"with {self.entries} entries",)
+        return self.lhs, "≈", self.rhs, *note

@@ -1,0 +1,1 @@
+"""Running the witnesses, and turning their evidence into verdicts."""

@@ -1,0 +1,129 @@
+"""Small changes to a formula: mutants, which should make it false, and rewritings, which should not."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import sympy
+from sympy import Add, Expr, Rational, S, Symbol, default_sort_key, pi
+
+from ..language import symbols as s
+from ..language.operators import ModeIntegral, Slope
+from ..language.settings import Matrices, PowerLaw, Spectra
+from ..language.statements import Expansion, Inequality, Statement
+
+Change = Callable[[Statement], Statement]
+Rebuild = Callable[[Expr], Expr]
+
+_TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def mutants(statement: Statement, factor: Rational) -> Iterator[tuple[str, Change]]:
+    """Each kind of change at each place where it applies. A constant is multiplied by `factor`."""
+    seen = {statement.rhs}
+    for name, formula in _changed_formulas(statement, factor):
+        if formula not in seen and not formula.has(sympy.nan, sympy.zoo):
+            seen.add(formula)
+            yield name, _substitution(formula)
+    if isinstance(statement, Inequality):
+        yield "sign", _turned
+    if isinstance(statement, Expansion):
+        for order in _tighter_orders(statement):
+            yield "tighter error order", _with_order(order)
+
+
+def rewritings(statement: Statement) -> Iterator[tuple[str, Change]]:
+    """The same right-hand side in other forms."""
+    formula = statement.rhs
+    if isinstance(statement.setting, Matrices) or not formula.free_symbols:
+        return
+    padding = 1 + min(formula.free_symbols, key=default_sort_key) ** 2
+    forms = {
+        "expanded": sympy.expand(formula, deep=not formula.has(Slope)),
+        "over one denominator": sympy.together(formula),
+        "with a cancelling factor": sympy.expand_mul(formula * padding, deep=False) / padding,
+        "with definitions written out": statement.setting.unfold(formula),
+        "by the reflection formula": formula.replace(
+            sympy.sin, lambda x: pi / (sympy.gamma(x / pi) * sympy.gamma(1 - x / pi))
+        ),
+        "by the double-angle formula": formula.replace(
+            sympy.sin, lambda x: 2 * sympy.sin(x / 2) * sympy.cos(x / 2)
+        ),
+    }
+    seen = {formula}
+    for name, form in forms.items():
+        if form not in seen:
+            seen.add(form)
+            yield name, _substitution(form)
+
+
+def _substitution(formula: Expr) -> Change:
+    return lambda statement: statement.with_rhs(formula)
+
+
+def _turned(statement: Statement) -> Statement:
+    if not isinstance(statement, Inequality):
+        return statement
+    return replace(statement, relation=_TURNED[statement.relation])  # type: ignore[arg-type]
+
+
+def _with_order(order: Expr) -> Change:
+    return lambda statement: (
+        replace(statement, order=order) if isinstance(statement, Expansion) else statement
+    )
+
+
+def _tighter_orders(statement: Expansion) -> Iterator[Expr]:
+    order = S(statement.order)
+    if isinstance(statement.setting, PowerLaw | Spectra):
+        large = s.n if isinstance(statement.setting, PowerLaw) else s.gamma
+        yield from (order * large**-power for power in (Rational(1, 10), S.One))
+    if order.is_Add:
+        yield from (order - term for term in order.args)
+
+
+def _changed_formulas(statement: Statement, factor: Rational) -> Iterator[tuple[str, Expr]]:
+    formula = statement.rhs
+    yield "sign", -formula
+    yield "constant", factor * formula if formula != 0 else factor - 1
+    in_sums = formula.atoms(Symbol) & s.MODE_SYMBOLS
+    others = sorted(
+        (formula.free_symbols | statement.lhs.free_symbols) & {*statement.setting.variables} - in_sums,
+        key=default_sort_key,
+    )
+    for node, rebuild in _places(formula, lambda x: x):
+        if node.is_Add:
+            for term in node.args:
+                rest = Add(*(other for other in node.args if other is not term))
+                yield "sign", rebuild(rest - term)
+                yield "constant", rebuild(rest + factor * term)
+                yield "dropped term", rebuild(rest)
+        elif node.is_Pow:
+            yield "exponent", rebuild(node.base ** (node.exp + 1))
+            yield "exponent", rebuild(node.base**-node.exp)
+        elif node.is_Symbol:
+            yield "exponent", rebuild(node**2)
+            if swaps := [other for other in others if other != node]:
+                later = [other for other in swaps if str(other) > str(node)]
+                yield "swapped symbol", rebuild((later or swaps)[0])
+
+
+def _places(node: Expr, rebuild: Rebuild) -> Iterator[tuple[Expr, Rebuild]]:
+    """Each scalar subexpression, with the function that puts another in its place."""
+    if isinstance(node, sympy.MatrixExpr | sympy.Indexed):
+        return
+    if isinstance(node, Expr):
+        yield node, rebuild
+    # These have a formula first, and then variables or limits, which are not formulas.
+    count = (
+        1
+        if isinstance(
+            node, Slope | ModeIntegral | sympy.Sum | sympy.functions.elementary.piecewise.ExprCondPair
+        )
+        else len(node.args)
+    )
+    for position in range(count):
+
+        def with_child(child: Expr, position: int = position) -> Expr:
+            return rebuild(node.func(*node.args[:position], child, *node.args[position + 1 :]))
+
+        yield from _places(node.args[position], with_child)

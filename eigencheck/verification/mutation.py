@@ -1,0 +1,157 @@
+"""Showing that the checks can fail: they must refute false mutants, and pass mere rewritings."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import NamedTuple
+
+from sympy import Rational
+
+from ..language.claim import Claim, typeset
+from ..language.statements import Identity, Statement
+from .evidence import Kind, Outcome
+from .mutants import mutants, rewritings
+from .panel import Panel
+from .trial import Trial, judge, sharing_rhs
+from .verdicts import FAILURES, Record, Verdict
+from .witness import Run
+
+_MOST_OF_ONE_CHANGE = 3
+_MUTANTS_A_REWRITING = 4
+
+
+class _Variant(NamedTuple):
+    claim: str
+    change: str
+    printed: Statement
+    statements: list[Statement]
+
+    @property
+    def record(self) -> Record:
+        return {"claim": self.claim, "change": self.change, "statement": typeset(self.statements[:1])}
+
+
+def mutation_record(
+    claims: Sequence[Claim],
+    records: Sequence[Record],
+    run: Run,
+    panel: Panel,
+    most: float,
+    progress: Callable[[str, int, int], None],
+) -> Record:
+    """Mutates each statement that holds, corrections too. With more than `most` mutants, a seeded sample runs."""
+    rng = random.Random(run.seed)
+    changed, rewritten = _variants(claims, records, rng)
+    sampled = len(changed) > most
+    if sampled:
+        changed = rng.sample(changed, int(most))
+        rewritten = rng.sample(rewritten, min(len(rewritten), int(most) // _MUTANTS_A_REWRITING + 1))
+    run = replace(run, brief=True)
+    of_mutants = list(zip(changed, _judged("mutants", changed, run, panel, progress), strict=True))
+    of_rewritings = list(zip(rewritten, _judged("rewritings", rewritten, run, panel, progress), strict=True))
+
+    survivors = [
+        (variant, trial) for variant, trial in of_mutants if trial.ruling.verdict is not Verdict.REFUTED
+    ]
+    tried, survived = (Counter(variant.change for variant, _ in pairs) for pairs in (of_mutants, survivors))
+    failed = [variant.record for variant, trial in of_rewritings if trial.ruling.verdict is not Verdict.HOLDS]
+    return {
+        "mutants": len(changed),
+        "refuted": len(changed) - len(survivors),
+        "survivors": [
+            variant.record | _why_it_survives(variant, trial, run, panel) for variant, trial in survivors
+        ],
+        "by_change": {
+            name: {"mutants": count, "refuted": count - survived[name]}
+            for name, count in sorted(tried.items())
+        },
+        "failed_checks": sum(
+            item["outcome"] in FAILURES for _, trial in of_mutants for item in trial.evidence
+        ),
+        "rewritings": len(rewritten),
+        "rewritings_held": len(rewritten) - len(failed),
+        "failed_rewritings": failed,
+        "sample": int(most) if sampled else None,
+    }
+
+
+def _variants(
+    claims: Sequence[Claim], records: Sequence[Record], rng: random.Random
+) -> tuple[list[_Variant], list[_Variant]]:
+    changed: list[_Variant] = []
+    rewritten: list[_Variant] = []
+    seen: set[Statement] = set()
+    for claim_id, statements, evidence in _holding(claims, records):
+        for printed in statements:
+            if printed in seen:
+                continue
+            group = sharing_rhs(statements, printed)
+            seen.update(group)
+            about = [item for item in evidence if statements[item["line"] - 1] in group]
+            by_change: dict[str, list[_Variant]] = {}
+            for name, change in mutants(printed, _factor(about)):
+                by_change.setdefault(name, []).append(
+                    _Variant(claim_id, name, printed, list(map(change, group)))
+                )
+            for variants in by_change.values():
+                changed += rng.sample(variants, min(len(variants), _MOST_OF_ONE_CHANGE))
+            rewritten += [
+                _Variant(claim_id, name, printed, list(map(change, group)))
+                for name, change in rewritings(printed)
+            ]
+    return changed, rewritten
+
+
+def _holding(
+    claims: Sequence[Claim], records: Sequence[Record]
+) -> Iterator[tuple[str, Sequence[Statement], list[Record]]]:
+    for claim, record in zip(claims, records, strict=True):
+        if record["verdict"] == Verdict.HOLDS:
+            yield (
+                claim.id,
+                claim.statements,
+                [item for item in record["evidence"] if item["claim"] == claim.id],
+            )
+        elif claim.correction and record["correction"]["verdict"] == Verdict.HOLDS:
+            yield claim.id, claim.correction.statements, record["correction"]["evidence"]
+
+
+def _factor(evidence: list[Record]) -> Rational:
+    """1% more, or twice the resolution where only a simulation can judge."""
+    if any(item["kind"] != Kind.SIMULATION for item in evidence):
+        return Rational(101, 100)
+    return 1 + Rational(max(1, round(200 * max(item["resolution"] or 0 for item in evidence))), 100)
+
+
+def _judged(
+    stage: str, variants: list[_Variant], run: Run, panel: Panel, progress: Callable[[str, int, int], None]
+) -> Iterator[Trial]:
+    # Each thread only waits on a witness. Several keep all the witnesses busy.
+    pool = ThreadPoolExecutor(max_workers=8)
+    try:
+        for done, trial in enumerate(
+            pool.map(lambda each: judge(each.statements, run, panel, each.claim), variants), 1
+        ):
+            progress(stage, done, len(variants))
+            yield trial
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _why_it_survives(variant: _Variant, trial: Trial, run: Run, panel: Panel) -> Record:
+    record: Record = {"verdict": trial.ruling.verdict, "strength": trial.ruling.strength}
+    mutant = variant.statements[0]
+    if trial.ruling.strength in ("simulated", None) and not mutant.is_mathematical:
+        same = judge([Identity(variant.printed.rhs, mutant.rhs, mutant.setting)], run, panel)
+        if same.ruling.verdict is Verdict.HOLDS:
+            return record | {
+                "reason": f"In this setting it equals the printed formula ({same.ruling.strength})."
+            }
+    if trial.ruling.verdict is not Verdict.HOLDS:
+        return record | {"reason": trial.ruling.reason}
+    supporting = {
+        item["kind"]: item["summary"] for item in trial.evidence if item["outcome"] == Outcome.SUPPORTS
+    }
+    return record | {"reason": " ".join(f"{kind.title()}: {summary}" for kind, summary in supporting.items())}

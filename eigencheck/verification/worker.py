@@ -1,0 +1,35 @@
+"""The process in which one witness works. It keeps its caches between statements, and can be killed alone."""
+
+import os
+import pickle
+import signal
+import sys
+import traceback
+from importlib.metadata import EntryPoint
+
+from .evidence import Evidence, Outcome
+from .registry import all_claims
+
+
+def serve(reference: str) -> None:
+    """Answer requests from the parent, the only writer of this pipe, until it closes the pipe."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    witness = EntryPoint("witness", reference, "eigencheck.witnesses").load()
+    # Loading the claims declares their symbols, which derivations typeset.
+    all_claims()
+    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+        request = pickle.load(sys.stdin.buffer)
+        try:
+            reply = dict(witness.describe()) if request is None else witness.judge(*request)
+        except Exception as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            summary = f"The check crashed in {place.name}: {type(error).__name__}: {str(error)[:500]}"
+            reply = Evidence(witness.kind, Outcome.CRASHED, summary)
+        pickle.dump(reply, replies)
+        replies.flush()
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])
