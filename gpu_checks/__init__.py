@@ -1,0 +1,1 @@
+"""The simulation witness: real regressions on synthetic data, in JAX."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from .settings import Setting
 from .statements import Statement
@@ -33,8 +33,8 @@ class Observation(Statement):
 
     relation: Literal["<", ">"]
 
-    def latex(self) -> str:
-        return self._joined(self.relation)
+    def pieces(self) -> tuple[Expr | str, ...]:
+        return self.lhs, self.relation, self.rhs
 
 
 nu = declare("nu", r"\nu", "degrees of freedom of Student's t distribution", positive=True)

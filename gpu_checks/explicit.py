@@ -1,0 +1,108 @@
+"""Ridge regression on explicit matrices, for what `simulate` does not give.
+
+The label noise and the signs of the target's coefficients are averaged out exactly. Flipping a sign is
+a symmetry of every distribution drawn here, so no mean changes, and a trial's scatter falls from about
+1/√n to about 1/n. One eigendecomposition of the kernel matrix serves every ridge, target and noise level.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from ..simulation.devices import float64
+from ..theory.arguments import Floats
+
+# So many numbers are drawn at once.
+BATCH = 2**21
+# Relative to the largest, smaller eigenvalues of the kernel matrix are zeros that rounding has moved.
+NULL = 1e-13
+
+Draw = Callable[[int], tuple[Floats, Floats | None]]
+"""So many trials of the data, (trials, sets, n, modes), and of the features, (trials, k, modes) or None."""
+
+
+class Errors(NamedTuple):
+    """With axes (trials, targets, ridges). Noise is per unit of σ², and has one target."""
+
+    signal: Floats  # The test error without noise.
+    noise: Floats  # What noise adds to it, beyond σ² itself.
+    train_signal: Floats
+    train_noise: Floats
+    shared: Floats  # ⟨f₁ − f∗, f₂ − f∗⟩ for the first and last data sets, whose mean is the bias.
+    learned: Floats  # The share of each mode that the predictor learns: (trials, ridges, modes).
+    inverse_trace: Floats  # 1/tr K⁺: (trials,).
+
+    def test(self, noise: Floats | float) -> Floats:
+        return self.signal + noise * (1 + self.noise)
+
+    def train(self, noise: Floats | float) -> Floats:
+        return self.train_signal + noise * self.train_noise
+
+
+def regress(draw: Draw, eigenvalues: Floats, power: Floats, ridges: Floats, trials: int, n: int) -> Errors:
+    """`power` has a row of v² for each target. `trials` is a power of two, so that batches share a shape."""
+    batch = min(trials, 2 ** (max(1, BATCH // (n * eigenvalues.size)).bit_length() - 1))
+    parts = []
+    with float64():
+        for _ in range(trials // batch):
+            data, features = draw(batch)
+            lifted = data * eigenvalues if features is None else _lift(data, features, np.sqrt(eigenvalues))
+            parts.append(jax.device_get(_fit(data, lifted, power, ridges)))
+    errors = Errors(*map(np.concatenate, zip(*parts, strict=True)))
+    if not np.isfinite(errors.signal).all():
+        raise FloatingPointError("an eigendecomposition of a kernel matrix failed")
+    return errors
+
+
+@jax.jit
+def _lift(data: Array, features: Array, roots: Array) -> Array:
+    """X Λ̃, with Λ̃ = Λ^½ ZZᵀ Λ^½ / k as in equation 21."""
+    projection = (features * roots)[:, None]
+    return data @ projection.mT @ projection / features.shape[1]
+
+
+@jax.jit
+def _fit(data: Array, lifted: Array, power: Array, ridges: Array) -> tuple[Array, ...]:
+    return jax.lax.map(lambda trial: _fit_one(*trial, power, ridges), (data, lifted))  # type: ignore[no-any-return]
+
+
+def _fit_one(data: Array, lifted: Array, power: Array, ridges: Array) -> tuple[Array, ...]:
+    """The predictor's coefficients are Bᵀ R y, with B = X Λ̃ and R = (B Xᵀ + δ)⁻¹, diagonal once rotated."""
+    spectrum, basis = jnp.linalg.eigh(lifted @ data.mT)
+    x, b = basis.mT @ data, basis.mT @ lifted
+    real = spectrum > NULL * spectrum[:, -1:]
+    resolvent = jnp.where(real[:, None], 1 / (spectrum[:, None] + ridges[:, None]), 0)
+    learned = resolvent @ (x * b)
+
+    def overlap(other: int) -> Array:
+        coupling = (b[0] @ b[other].T) * ((power[:, None] * x[0]) @ x[other].T)
+        missed = 1 - learned[0] - learned[other]
+        return power @ missed.T + jnp.sum(resolvent[0] @ coupling * resolvent[other], axis=-1)
+
+    signal = overlap(0)
+    residual = jnp.where(real[0], ridges[:, None] * resolvent[0], 1) ** 2 / len(x[0])
+    return (
+        signal,
+        (resolvent[0] ** 2 @ jnp.sum(b[0] ** 2, axis=1))[None],
+        power @ (x[0] ** 2).T @ residual.T,
+        residual.sum(axis=1)[None],
+        overlap(-1) if len(data) > 1 else signal,
+        learned.mean(axis=0),
+        1 / jnp.sum(jnp.where(real[0], 1 / spectrum[0], 0)),
+    )
+
+
+def realise(features: Floats, eigenvalues: Floats) -> tuple[Floats, Floats]:
+    """The k nonzero eigenvalues of each Λ̃, rising, and the squares of its eigenvectors, one a row."""
+    with float64():
+        return jax.device_get(_realise(features * np.sqrt(eigenvalues / features.shape[1])))  # type: ignore[no-any-return]
+
+
+@jax.jit
+def _realise(projection: Array) -> tuple[Array, Array]:
+    spectrum, basis = jnp.linalg.eigh(projection @ projection.mT)
+    return spectrum, (basis.mT @ projection) ** 2 / spectrum[..., None]
