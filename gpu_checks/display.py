@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..plots import Axis, Curves, Series
-from ..verification.evidence import Counterexample, Table
+from eigencheck.plots import Axis, Curves, Series
+from eigencheck.verification.evidence import Counterexample, Table
+
 from .rule import CONFIDENCE, Interval, Point, Stage
 from .study import Study
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..theory.arguments import Floats
+from eigencheck.theory.arguments import Floats
 
 
 @dataclass(frozen=True)

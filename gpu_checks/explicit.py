@@ -13,8 +13,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ..simulation.devices import float64
-from ..theory.arguments import Floats
+from eigencheck.simulation.devices import float64
+from eigencheck.theory.arguments import Floats
 
 # So many numbers are drawn at once.
 BATCH = 2**21
@@ -62,12 +62,12 @@ def regress(draw: Draw, eigenvalues: Floats, power: Floats, ridges: Floats, tria
 def _lift(data: Array, features: Array, roots: Array) -> Array:
     """X Λ̃, with Λ̃ = Λ^½ ZZᵀ Λ^½ / k as in equation 21."""
     projection = (features * roots)[:, None]
-    return data @ projection.mT @ projection / features.shape[1]
+    return jnp.matmul(data @ projection.mT, projection) / features.shape[1]
 
 
 @jax.jit
 def _fit(data: Array, lifted: Array, power: Array, ridges: Array) -> tuple[Array, ...]:
-    return jax.lax.map(lambda trial: _fit_one(*trial, power, ridges), (data, lifted))  # type: ignore[no-any-return]
+    return jax.lax.map(lambda pair: _fit_one(pair[0], pair[1], power, ridges), (data, lifted))  # type: ignore[no-any-return]
 
 
 def _fit_one(data: Array, lifted: Array, power: Array, ridges: Array) -> tuple[Array, ...]:

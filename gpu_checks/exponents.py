@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import zeta
 
-from ..language import experiments as e
-from ..language import symbols as s
-from ..measurement.direct import DirectFit, direct_exponents
-from ..measurement.proxy import ProxyFit, proxy_exponents
-from ..plots import Axis, Curves, Series
-from ..simulation.kernel import draw_kernel
-from ..theory.arguments import Floats
-from ..theory.risk import predict
-from ..theory.task import Task
+from eigencheck.language import experiments as e
+from eigencheck.language import symbols as s
+from eigencheck.measurement.direct import DirectFit, direct_exponents
+from eigencheck.measurement.proxy import ProxyFit, proxy_exponents
+from eigencheck.plots import Axis, Curves, Series
+from eigencheck.simulation.kernel import draw_kernel
+from eigencheck.theory.arguments import Floats
+from eigencheck.theory.risk import predict
+from eigencheck.theory.task import Task
+
 from .display import points, rounded
 from .formulas import Scope
 from .question import Question
@@ -92,8 +93,8 @@ def figure_6(question: Question, plan: Plan) -> Study:
         ),
     ]
     return Study(
-        f"{TRIALS[plan.profile]} kernel matrices of {n:,} Gaussian samples with {MODES_PER_SAMPLE * n:,} modes, "
-        "and as many with endless modes.",
+        f"{TRIALS[plan.profile]} kernel matrices of {n:,} Gaussian samples with "
+        f"{MODES_PER_SAMPLE * n:,} modes, and as many with endless modes.",
         {n: [Sample(f"α = {ALPHA}, β = {BETA}", scope, [Cell({"n": n}, n, "")])]},
         plots=plots,
     )

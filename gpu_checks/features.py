@@ -5,10 +5,11 @@ from functools import cache
 import numpy as np
 from sympy import Expr
 
-from ..language import symbols as s
-from ..plots import Axis
-from ..theory.arguments import Floats
-from ..theory.task import Task
+from eigencheck.language import symbols as s
+from eigencheck.plots import Axis
+from eigencheck.theory.arguments import Floats
+from eigencheck.theory.task import Task
+
 from .entries import GAUSSIAN, NAMED, Entries
 from .explicit import realise, regress
 from .formulas import Scope, evaluate

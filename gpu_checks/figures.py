@@ -5,13 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from ..language import symbols as s
-from ..language.experiments import best_mse, best_mse_with_more
-from ..plots import Axis, Curves, HeatMap, Series
-from ..simulation.run import simulate
-from ..theory.arguments import Floats
-from ..theory.task import Task
-from ..theory.tuning import optimal_ridge, ridge_for_fitting_ratio
+from eigencheck.language import symbols as s
+from eigencheck.language.experiments import best_mse, best_mse_with_more
+from eigencheck.plots import Axis, Curves, HeatMap, Series
+from eigencheck.simulation.run import simulate
+from eigencheck.theory.arguments import Floats
+from eigencheck.theory.task import Task
+from eigencheck.theory.tuning import optimal_ridge, ridge_for_fitting_ratio
+
 from .display import points, rounded
 from .formulas import Scope
 from .power_laws import RATIO_AXIS, WITHOUT_OVERFITTING, curve_sample, curve_scope
@@ -30,7 +31,7 @@ HEAT_MAP_SIZES = {"quick": (10, 32, 100, 256), "paper": (10, 32, 100, 316, 1000,
 HEAT_MAP_RIDGES = (1e-3, 1.0, 100.0)
 # Small sizes on each side of n = k, where the gap is resolved.
 NEAR_PEAK = ((8, 9), (9, 8))
-SMALL_REPEATS = 128
+SMALL_REPEATS = 48
 
 # The authors' estimates of α and β for the Myrtle-10 kernel.
 IMAGE_EXPONENTS = {"MNIST": (1.12, 1.36), "CIFAR-10": (1.17, 1.14)}
@@ -38,11 +39,11 @@ IMAGE_TRIALS = {"quick": {8: 512, 1024: 32}, "paper": {8: 4096, 64: 2048, 30_000
 IMAGE_ROOTS = np.linspace(0, 0.6, 7)
 IMAGE_NOISES = (0.0, 1.0)
 
-Size = tuple[int, int]
+Size = tuple[int, ...]  # n and k
 _NAME = "α = β = 1.5, 10,000 modes, σ² = 0.5"
 _METHOD = (
-    f"Random-feature regressions on Appendix A's Gaussian task ({_NAME}), with the paper's {TRIALS} trials at each "
-    "n and k, and up to eight times as many where either is below 257."
+    f"Random-feature regressions on Appendix A's Gaussian task ({_NAME}). Each n and k has the paper's "
+    f"{TRIALS} trials, and a multiple of that where either is 256 or less."
 )
 _POOLED = "So few trials cannot resolve single points, so gaps are averaged {} at each ridge."
 
@@ -65,7 +66,8 @@ def _sample(
 ) -> Sample:
     errors = np.concatenate([_errors(plan, n, k) for n, k in sizes], axis=2)[..., None]
     grid = [(n, k, ridge) for n, k in sizes for ridge in RIDGES[plan.profile]]
-    scope = Scope(TASK, *np.array(grid).T, given={s.mse_test: errors[:, 0], s.mse_train: errors[:, 1]})
+    n, k, ridge = np.array(grid).T
+    scope = Scope(TASK, n, k, ridge, given={s.mse_test: errors[:, 0], s.mse_train: errors[:, 1]})
     return Sample(_NAME, scope, [cell(*point) for point in grid], panel)
 
 
@@ -142,7 +144,7 @@ def best_ridge(question: Question, plan: Plan) -> Study:
     def step(size: Size, larger: Size) -> Sample:
         given = {best_mse: best(size)[:, None, None], best_mse_with_more: best(larger)[:, None, None]}
         where = dict(zip(("n", "k", "n′", "k′"), (*size, *larger), strict=True))
-        return Sample(_NAME, Scope(TASK, *size, given=given), [Cell(where, 0, "")])
+        return Sample(_NAME, Scope(TASK, size[0], size[1], given=given), [Cell(where, 0, "")])
 
     samples, series = [], []
     for label, order in (f"more features, n = {FIXED_SIZE}", 1), (f"more samples, k = {FIXED_SIZE}", -1):
@@ -180,7 +182,7 @@ def figure_2(question: Question, plan: Plan) -> Study:
         return found
 
     return Study(
-        "Kernel regressions on Gaussian data, without truncation, with the exponents that the authors measured on images.",
+        "Kernel regressions on Gaussian data, without truncation, with the authors' exponents for images.",
         {
             n: [each for name in IMAGE_EXPONENTS for each in samples(n, name)]
             for n in IMAGE_TRIALS[plan.profile]

@@ -14,13 +14,13 @@ from numpy.typing import ArrayLike
 from scipy import special
 from sympy import Expr, Symbol
 
-from ..language import symbols as s
-from ..language.evaluation import Unavailable
-from ..language.operators import ModeSum, Operator, Slope
-from ..simulation.levels import levels_of
-from ..theory.arguments import Floats
-from ..theory.risk import predict
-from ..theory.task import Task
+from eigencheck.language import symbols as s
+from eigencheck.language.evaluation import Unavailable
+from eigencheck.language.operators import ModeSum, Operator, Slope
+from eigencheck.simulation.levels import levels_of
+from eigencheck.theory.arguments import Floats
+from eigencheck.theory.risk import predict
+from eigencheck.theory.task import Task
 
 # The relative step of a central difference. Truncation and rounding errors are then both near 1e-10.
 STEP = 1e-5
@@ -111,7 +111,7 @@ class Scope:
             return np.asarray(self.given[expr], float)
         if isinstance(expr, ModeSum):
             with np.errstate(all="ignore"):
-                return np.sum(self._spectrum[0] * self.value(expr.operand), axis=2, keepdims=True)
+                return np.atleast_3d(self.value(expr.operand) * self._spectrum[0]).sum(2, keepdims=True)
         if isinstance(expr, Slope):
             return self._slope(expr)
         if expr in (s.lam, s.v2):

@@ -6,12 +6,13 @@ from functools import cache
 
 from threadpoolctl import threadpool_limits
 
-from ..language.evaluation import Unavailable
-from ..language.experiments import Observation
-from ..language.statements import Statement
-from ..language.typesetting import latex
-from ..verification.evidence import Evidence, Kind, Outcome, Step
-from ..verification.witness import Run
+from eigencheck.language.evaluation import Unavailable
+from eigencheck.language.experiments import Observation
+from eigencheck.language.statements import Statement
+from eigencheck.language.typesetting import latex
+from eigencheck.verification.evidence import Evidence, Kind, Outcome, Step
+from eigencheck.verification.witness import Run
+
 from . import display, exponents, features, figures, least_squares, power_laws, proportional, reach, rule
 from .display import percent
 from .question import Question, question_of
@@ -82,8 +83,9 @@ def _estimate(statement: Statement, question: Question, plan: Plan, run: Run) ->
     tolerance = f"the tolerance of {percent(study.tolerance)}"
     if outcome is Outcome.SUPPORTS:
         summary = (
-            f"At size {last.size:,} the formula is within {percent(last.gaps.most.max())} of the simulated mean, "
-            f"inside {tolerance}. At size {first.size} it is off by {percent(first.gaps.least.max())} or more."
+            f"At size {last.size:,} the formula is within {percent(last.gaps.most.max())} of the "
+            f"simulated mean, inside {tolerance}. At size {first.size} it is off by as much as "
+            f"{display.worst_gap(first)}."
         )
     else:
         summary = (

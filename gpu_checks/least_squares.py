@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from ..language import symbols as s
-from ..plots import Axis
-from ..simulation.run import simulate
+from eigencheck.language import symbols as s
+from eigencheck.plots import Axis
+from eigencheck.simulation.run import simulate
+
 from .entries import NAMED
 from .formulas import Scope
 from .proportional import AVERAGED, HUGE

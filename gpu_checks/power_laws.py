@@ -8,13 +8,15 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import zeta
+from sympy import Expr
 
-from ..language import symbols as s
-from ..language.symbols import alpha, beta, r
-from ..plots import Axis, Curves, Series
-from ..theory.arguments import Floats
-from ..theory.task import Task
-from ..theory.tuning import ridge_for_fitting_ratio
+from eigencheck.language import symbols as s
+from eigencheck.language.symbols import alpha, beta, r
+from eigencheck.plots import Axis, Curves, Series
+from eigencheck.theory.arguments import Floats
+from eigencheck.theory.task import Task
+from eigencheck.theory.tuning import ridge_for_fitting_ratio
+
 from .explicit import Errors, regress
 from .formulas import Scope
 from .proportional import AVERAGED
@@ -92,7 +94,7 @@ def curve_scope(
 
 
 def curve_sample(scope: Scope, curve: str, panel: str) -> Sample:
-    name = f"α = {scope.given[alpha]:g}, β = {scope.given[beta]:g}"
+    name = f"α = {scope.value(alpha).item():g}, β = {scope.value(beta).item():g}"
     where = {"n": float(np.max(scope.n)), "σ²_rel": scope.value(s.relative_noise)[0].item()}
     cells = [Cell({**where, "r": root}, root**2, curve) for root in scope.value(r)[0, :, 0]]
     return Sample(name, scope, cells, panel)
@@ -190,7 +192,7 @@ def _either_side(plan: Plan, exponent: float, index: int) -> Curves:
         series.append(
             Series(f"{factor:g} × the threshold", roots, centre.tolist(), "joined", radius.tolist())
         )
-    title = f"Noise on either side of the threshold: α = {exponent:g}, β = {EXPONENTS[exponent][index]:g}, n = {n}"
+    title = f"Either side of the threshold: α = {exponent:g}, β = {EXPONENTS[exponent][index]:g}, n = {n}"
     return Curves(
         title, Axis("r, square root of the fitting ratio"), Axis("test error over that at zero ridge"), series
     )
@@ -201,7 +203,7 @@ def figure_8(question: Question, plan: Plan) -> Study:
         ridges, found = _regressions(plan, exponent, n)
         test, train = 1 + found.noise[:, 0, :, None], found.train_noise[:, 0, :, None]
         roots = np.sqrt(train / test)
-        given = {alpha: exponent, s.mse_test: test, r: roots}
+        given: dict[Expr, ArrayLike] = {alpha: exponent, s.mse_test: test, r: roots}
         cells = [Cell({"n": n, "r": root}, root**2, f"α = {exponent:g}") for root in roots[0, :, 0]]
         scope = Scope(Task.powerlaw(exponent, 2, power_scale=0), n, ridge=ridges, noise=1, given=given)
         return Sample(f"α = {exponent:g}, pure noise", scope, cells, "Figure 8: pure noise")

@@ -6,10 +6,11 @@ from functools import cache
 import numpy as np
 from sympy import Expr
 
-from ..language import symbols as s
-from ..plots import Axis
-from ..simulation.run import simulate
-from ..theory.arguments import Floats
+from eigencheck.language import symbols as s
+from eigencheck.plots import Axis
+from eigencheck.simulation.run import simulate
+from eigencheck.theory.arguments import Floats
+
 from .entries import GAUSSIAN, NAMED, Entries
 from .formulas import Scope
 from .question import Question
@@ -145,7 +146,7 @@ def mean_predictor(question: Question, plan: Plan) -> Study:
 def inverse_trace(question: Question, plan: Plan) -> Study:
     width, sets = (math.inf, 1) if question.kernel else (max(WIDTHS), 2)
     spectra = (THREE_LEVELS, TWO_LEVELS) if question.kernel else (THREE_LEVELS,)
-    stages = {}
+    stages: dict[int, list[Sample]] = {}
     for n in TRIALS[plan.profile]:
         stages[n] = []
         for spectrum in spectra:

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from sympy import Expr
 
-from ..language import symbols as s
-from ..language.experiments import Experiment, Observation
-from ..language.operators import FeatureMean
-from ..language.settings import PowerLaw, Spectra
-from ..language.statements import Estimate, Expansion, Statement, Threshold
+from eigencheck.language import symbols as s
+from eigencheck.language.experiments import Experiment, Observation
+from eigencheck.language.operators import FeatureMean
+from eigencheck.language.settings import PowerLaw, Spectra
+from eigencheck.language.statements import Estimate, Expansion, Statement, Threshold
 
 _ERRORS = {s.mse_test, s.mse_train}
 _SPLITS = {s.measured_data_bias, s.measured_data_variance, s.measured_full_bias, s.measured_full_variance}

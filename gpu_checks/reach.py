@@ -5,14 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..claims.estimates import KERNEL
-from ..language import symbols as s
-from ..language.experiments import gap_rate as rate
-from ..language.experiments import nu
-from ..language.settings import Setting
-from ..plots import Axis, Curves, Series
-from ..theory.arguments import Floats
-from ..theory.risk import predict
+from eigencheck.claims.estimates import KERNEL
+from eigencheck.language import symbols as s
+from eigencheck.language.experiments import gap_rate as rate
+from eigencheck.language.experiments import nu
+from eigencheck.language.settings import Setting
+from eigencheck.plots import Axis, Curves, Series
+from eigencheck.theory.arguments import Floats
+from eigencheck.theory.risk import predict
+
 from .display import points, rounded
 from .entries import GAUSSIAN, Entries
 from .formulas import Scope
@@ -54,7 +55,7 @@ def gap_rate(question: Question, plan: Plan) -> Study:
         Series("1/n", rounded(n), rounded(gaps[0, 0] * n[0] / n)),
         Series("1/√n", rounded(n), rounded(gaps[0, 0] * np.sqrt(n[0] / n)), "dashed"),
     ]
-    title = f"The gap closes at the rate ρ = {Interval.of(-slopes).centre:.2f} ± {Interval.of(-slopes).radius:.2f}"
+    title = "The gap closes at the rate ρ = {:.2f} ± {:.2f}".format(*Interval.of(-slopes))
     return Study(
         f"Random-feature regressions on Gaussian data, with k = 2n and n from {n[0]} to {n[-1]}. "
         f"{IN_PROPORTION} {AVERAGED}",

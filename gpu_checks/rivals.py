@@ -2,11 +2,11 @@
 
 from sympy import Expr
 
-from ..claims.estimates import BRACKET, EQ_3, EQ_42, RANDOM_FEATURES
-from ..language import symbols as s
-from ..language.operators import FeatureMean, ModeSum
-from ..language.settings import Setting
-from ..language.symbols import delta, kappa, lam, n, noise
+from eigencheck.claims.estimates import BRACKET, EQ_3, EQ_42, RANDOM_FEATURES
+from eigencheck.language import symbols as s
+from eigencheck.language.operators import FeatureMean, ModeSum
+from eigencheck.language.settings import Setting
+from eigencheck.language.symbols import delta, kappa, lam, n, noise
 
 _WRONG = {
     # The bias alone, and a fitting ratio that is not squared.

@@ -10,8 +10,9 @@ import numpy as np
 from scipy.special import stdtrit
 from sympy import Expr
 
-from ..theory.arguments import Floats
-from ..verification.evidence import Outcome
+from eigencheck.theory.arguments import Floats
+from eigencheck.verification.evidence import Outcome
+
 from .study import Cell, Sample, Study
 
 CONFIDENCE = 0.99

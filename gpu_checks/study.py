@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from sympy import Expr
 
-from ..plots import Axis, Plot
-from ..theory.arguments import Floats
-from ..verification.witness import Profile
+from eigencheck.plots import Axis, Plot
+from eigencheck.theory.arguments import Floats
+from eigencheck.verification.witness import Profile
+
 from .formulas import Scope
 
 MOST_REPLICATES = 64

@@ -1,4 +1,4 @@
-"""Tasks with a proportional limit as Appendix E.3 defines it: n, k, δ and every multiplicity grow together."""
+"""Tasks with the proportional limit of Appendix E.3: n, k, δ and every multiplicity grow together."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..theory.arguments import Floats
-from ..theory.task import Task
+from eigencheck.theory.arguments import Floats
+from eigencheck.theory.task import Task
+
 from .entries import Entries
 from .explicit import Errors, regress
 from .study import Cell, Plan

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from ..language.statements import Statement
-from ..verification.evidence import Evidence, Kind
-from ..verification.witness import Run, Witness
+from eigencheck.language.statements import Statement
+from eigencheck.verification.evidence import Evidence, Kind
+from eigencheck.verification.witness import Run, Witness
+
 from .question import question_of
 
 
@@ -13,13 +14,14 @@ def applies(statement: Statement) -> bool:
 
 
 def judge(statement: Statement, run: Run) -> Evidence:
+    from .images import with_images
     from .judging import judge
 
-    return judge(statement, run)
+    return with_images(judge(statement, run), question_of(statement), run)
 
 
 def describe() -> Mapping[str, str]:
-    from ..simulation import devices
+    from eigencheck.simulation import devices
 
     return {"device": devices.describe(), "precision": "float64"}
 

@@ -96,9 +96,9 @@ CLAIMS = (
                 for measured, estimate in ((mse_test, test), (mse_train, train))
             ],
             readings=[
-                "The paper adopts this as an ansatz, and does not assert it of every distribution. It is tested "
-                "on independent entries: ±1, and Student t with ν = 7.",
-                "'Unchanged' is read in the proportional limit, where the Gaussian errors are equations 3 and 4.",
+                "The paper adopts this as an ansatz, and does not assert it of every distribution. "
+                "It is tested on independent entries: ±1, and Student t with ν = 7.",
+                "'Unchanged' is read in the proportional limit. Equations 3 and 4 give the Gaussian errors.",
                 "extra-heavy-tails and extra-shared-scale show where it stops.",
             ],
         ),
@@ -144,6 +144,7 @@ CLAIMS = (
                 Observation(Abs(proxy_beta - beta), Abs(direct_beta - beta), _FIGURE_6, "<"),
             ],
             depends_on=["section-5-kappa-scaling", "section-5-trace-estimate", "section-5-risk-scaling"],
+            readings=["The paper states no full window for its direct fits. Modes 20 to n/2 are used."],
         ),
         Claim(
             "appendix-c-truncation",
@@ -224,9 +225,9 @@ CLAIMS = (
             ],
             depends_on=["eq-66"],
             readings=[
-                "These eigenfunctions are orthonormal, which is all that Section 3.1 asks, but not independent.",
-                "Dividing a sample and its label by their scale s leaves the interpolant unchanged and the data "
-                "Gaussian. So the noise's cost is multiplied by the mean of 1/s², which is ν/(ν − 2).",
+                "These eigenfunctions are orthonormal, as Section 3.1 asks, but they are not independent.",
+                "Dividing a sample and its label by their scale s leaves the interpolant unchanged and "
+                "the data Gaussian. So the noise's cost is multiplied by the mean of 1/s², ν/(ν − 2).",
             ],
         ),
     ),
