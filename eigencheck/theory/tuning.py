@@ -17,6 +17,7 @@ from .task import Task
 SCAN_BLOCK = 2**14
 # An optimum this far below the first scanned ridge, in log δ, is reported as 0: a factor of 1e-100.
 DEPTH = 230
+# A fitting ratio this near the ridgeless one is taken to be it.
 ROUNDING = 1e-12
 
 
@@ -57,13 +58,9 @@ def ridge_for_fitting_ratio(
     ridgeless = (np.maximum(n - np.minimum(k, task.rank), 0) / n) ** 2
     reachable = ratio >= ridgeless * (1 - ROUNDING)
     if not reachable.all():
-        require(
-            "fitting_ratio",
-            ratio,
-            reachable,
-            f"at least {ridgeless[~reachable][0]:.12g}, its ridgeless value",
-        )
-    positive = ratio > ridgeless * (1 + ROUNDING)
+        least = ridgeless[~reachable][0]
+        require("fitting_ratio", ratio, reachable, f"at least {least:.12g}, its ridgeless value")
+    positive = (ratio > ridgeless * (1 + ROUNDING)) | ((ratio == 1) & (ridgeless < 1))
     log_ridge = np.where(positive, np.inf, -np.inf)
     if (finite := positive & (ratio < 1)).any():
         with np.errstate(all="ignore"):
