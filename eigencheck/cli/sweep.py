@@ -88,4 +88,4 @@ def _range(option: str, text: str) -> Floats:
     if option == "--ridge":
         return values
     whole: Floats = np.maximum(values.round(), 1)
-    return whole[np.diff(whole, prepend=0) != 0]
+    return np.compress(np.diff(whole, prepend=0) != 0, whole)
