@@ -137,11 +137,14 @@ def _refutation(check: _Check, path: Path, samples: list[_Sample], brief: bool) 
 def _support(check: _Check, followed: list[tuple[Path, list[_Sample]]], brief: bool) -> Evidence:
     path = followed[0][0]
     finals = [samples[-1].measure for _, samples in followed]
-    scope = f"On {len(followed)} paths, up to {path.size_name} = {_size(path.sizes[-1])}"
+    scope = f"On {len(followed)} paths, with {path.size_name} from {_size(path.sizes[0])} to {_size(path.sizes[-1])}"
     if isinstance(check.statement, Growth):
         finding = f"left / right ends between {short(min(finals), 3)} and {short(max(finals), 3)}"
     elif isinstance(check.statement, Limit):
-        finding = f"the gap vanishes, and ends at {short(max(finals), 2)} or less"
+        ending = (
+            f"at most {short(max(finals), 2)}" if max(finals) else "below the resolution of the arithmetic"
+        )
+        finding = f"the gap vanishes: it ends {ending}"
     elif max(finals) == 0:
         finding = "no violation remains" if isinstance(check.statement, Inequality) else "no gap remains"
     else:

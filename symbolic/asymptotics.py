@@ -22,6 +22,8 @@ class Inconclusive(Exception):
 class Remainder(Operator):
     """An unknown quantity that is O(operand). Two remainders never cancel unless they are the same one."""
 
+    trails = True
+
     def __new__(cls, size: Expr, tag: Symbol | None = None) -> "Remainder":
         node: Remainder = Expr.__new__(cls, S(size), tag or Dummy())
         return node

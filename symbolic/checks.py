@@ -14,6 +14,7 @@ from eigencheck.language.symbols import entry
 from eigencheck.verification.evidence import Counterexample, Outcome
 
 from .asymptotics import Inconclusive, Remainder, Scale, Series
+from .display import readable
 from .domain import Place, enclose
 from .model import Example, Model, step
 from .refutation import examples, sign_at
@@ -56,7 +57,7 @@ def _identity(model: Model, lhs: Expr, rhs: Expr, only_where_nonnegative: bool) 
 
     if _is_zero(model, lhs - rhs):
         if lhs.count_ops() <= _LONGEST_SHOWN and lhs != 0:
-            model.note("Both sides reduce to", model.domain.tidy(lhs))
+            model.note("Both sides reduce to", readable(lhs, model.domain))
         return Finding(Outcome.SUPPORTS, "The difference of the two sides reduces to zero.")
     return _pointwise_failure(model, lhs, rhs, lambda sign, place: sign in (1, -1) and counts(place))
 
@@ -74,7 +75,7 @@ def _inequality(statement: Inequality, model: Model, lhs: Expr, rhs: Expr) -> Fi
     margin = statement.direction * (lhs - rhs)
     if model.domain.strict_sign(margin) > 0 if statement.strict else _is_nonnegative(model, margin):
         if margin.count_ops() <= _LONGEST_SHOWN:
-            model.note("The margin is", model.domain.tidy(margin))
+            model.note("The margin is", readable(margin, model.domain))
         return Finding(
             Outcome.SUPPORTS, "In positive parameters, every term of the margin has the right sign."
         )
@@ -167,7 +168,7 @@ def _growth(statement: Growth, model: Model, scale: Scale, lhs: Expr, rhs: Expr)
     if positive and (size == 0 or (statement.bound == "Omega" and scale.domain.at_least_zero(size))):
         model.note(
             "The leading term of left / right is positive:",
-            scale.domain.tidy(coefficient) * scale.large**exponent,
+            readable(coefficient, scale.domain) * scale.large**exponent,
         )
         return Finding(
             Outcome.SUPPORTS, "The ratio of the two sides has a positive leading term, of the right order."
@@ -183,7 +184,7 @@ def _asymptotic_failure(
     model: Model, scale: Scale, example: Example, name: str, exponent: Expr, coefficient: Expr
 ) -> Finding:
     if coefficient.count_ops() <= 4 * _LONGEST_SHOWN:
-        model.note(f"{name} contains the term", scale.domain.tidy(coefficient) * scale.large**exponent)
+        model.note(f"{name} contains the term", readable(coefficient, scale.domain) * scale.large**exponent)
     large = entry(scale.large).latex
     power = exponent.xreplace(example.place)
     growth = "" if power == 0 else f" · {large}^({power})"

@@ -10,6 +10,7 @@ from eigencheck.language.symbols import declare
 from eigencheck.verification.evidence import Step
 
 from .asymptotics import Inconclusive, Scale, Series
+from .display import readable
 from .domain import Place
 from .model import Model, step
 
@@ -32,6 +33,7 @@ class Optimum:
         self.leading_risk = coefficient * s.n**exponent
         self.relative_error = Add(*(s.n ** (error - exponent) for error in risk.errors))
         self.shape = domain.tidy(coefficient).as_independent(s.r, as_Add=False)[1]
+        self.shape *= domain.strict_sign(self.shape)
 
         curvatures = [domain.tidy(term.diff(s.r, 2)) for term in Add.make_args(log_terms(self.shape))]
         rational, others = sympy.sift(curvatures, lambda x: x.has(s.r) and not x.has(s.beta), binary=True)
@@ -44,14 +46,17 @@ class Optimum:
         if self.stationarity == 0:
             raise Inconclusive("the slope of the risk has no one factor that changes sign")
         self.steps = [
-            step("The leading term is a positive constant times", self.shape),
+            step("The leading term is a positive constant times", readable(self.shape, domain)),
             step(
                 "Its logarithm is convex:",
                 Slope(Slope(log(s.test), s.r), s.r),
-                Add(*rational) + domain.tidy(Add(*others)),
+                readable(Add(*rational), domain) + readable(Add(*others), domain),
             ),
             step("Both parts are positive, and the first is at least", self.convexity),
-            step("So it has one minimum, r∗. It falls exactly where this is positive:", self.stationarity),
+            step(
+                "So it has one minimum, r∗. It falls exactly where this is positive:",
+                readable(self.stationarity, domain),
+            ),
             Step("By convexity that has at most one root. r∗ is the root, or 0 if there is none."),
         ]
 
@@ -59,7 +64,12 @@ class Optimum:
         self._require(strictly=[at_zero.diff(s.relative_noise)])
         self.threshold = sympy.factor(sympy.solve(at_zero, s.relative_noise)[0])
         self.threshold_steps = [
-            step("r∗ = 0 if and only if the risk does not fall at r = 0:", at_zero, S.Zero, r"\le"),
+            step(
+                "r∗ = 0 if and only if the risk does not fall at r = 0:",
+                readable(at_zero, domain),
+                S.Zero,
+                r"\le",
+            ),
             step(
                 "The left side rises with the noise, so this says", s.relative_noise, self.threshold, r"\le"
             ),

@@ -21,6 +21,7 @@ from eigencheck.verification.evidence import Step
 
 from . import optimum
 from .asymptotics import Inconclusive, Remainder, Scale, Series
+from .display import readable
 from .domain import Domain, Place
 from .eigensum import continuum, index_power
 from .model import Example, Model, step
@@ -120,28 +121,29 @@ class PowerLawModel(Model):
         """`expr` as its tidied terms and a remainder, recorded as a step."""
         scale = self.scale(1)
         series = scale.expand(expr)
-        tidied = Series({e: self.domain.tidy(c) for e, c in series.terms.items()}, series.errors)
+        tidied = Series({e: readable(c, self.domain) for e, c in series.terms.items()}, series.errors)
         self.note(text, quantity, scale.as_expr(tidied))
         return scale.as_expr(series)
 
     # Lemma 1.
 
-    def _continuum(self, term: Term) -> Expr:
+    def _continuum(self, term: Term, factor: Expr = S.One) -> Expr:
         if term.pole_order <= 0:
             raise Inconclusive(f"the sum of {term.expr} has no continuum approximation")
         integral = continuum(term)
         if not all(self.domain.strict_sign(condition) > 0 for condition in integral.conditions):
             raise Inconclusive(f"the integral of {term.expr} does not converge on the whole domain")
-        conditions = r", \quad ".join(f"{latex(condition)} > 0" for condition in integral.conditions)
+        conditions = r" \text{ and } ".join(f"{latex(sympy.numer(each))} > 0" for each in integral.conditions)
+        value = readable(factor * integral.value, self.domain)
         self.add(
             step(
-                "With y = κ i^α this is a Mellin transform.",
-                ModeIntegral(term.expr, 0),
-                self.domain.tidy(integral.constant) * s.kappa**-integral.power,
+                "With y = κ i^α, this integral is a Mellin transform.",
+                ModeIntegral(factor * term.expr, 0),
+                value,
             ),
-            Step("It converges under these conditions, which α > 1 and 1 < β < 2α + 1 imply.", conditions),
+            Step("It converges on these conditions, which α > 1 and 1 < β < 2α + 1 imply:", conditions),
         )
-        return integral.value
+        return factor * integral.value
 
     def _terms(self, summand: Expr) -> tuple[tuple[Expr, Term], ...]:
         try:
@@ -151,13 +153,13 @@ class PowerLawModel(Model):
 
     def _eigensum(self, node: ModeSum) -> Expr:
         self.trust("The contour of a Mellin inversion may be moved past its poles.")
-        total = Add(
-            *(factor * (self._continuum(term) + Remainder(1)) for factor, term in self._terms(node.operand))
-        )
+        terms = self._terms(node.operand)
+        total = Add(*(self._continuum(term, factor) + factor * Remainder(1) for factor, term in terms))
+        error = Remainder(Add(*(factor.as_coeff_Mul()[1] for factor, _ in terms)))
         self.note(
-            "The next pole of the Mellin transform, and any first modes, leave",
-            node - Add(*(factor * ModeIntegral(term.expr, 0) for factor, term in self._terms(node.operand))),
-            Remainder(Add(*(factor for factor, _ in self._terms(node.operand)))),
+            "The transform's next pole, and any first modes, leave",
+            node,
+            ModeIntegral(node.operand, 0) + error,
         )
         return total
 
@@ -175,7 +177,7 @@ class PowerLawModel(Model):
 
     def _integral(self, summand: Expr, start: Expr) -> Expr:
         if start == 0:
-            return Add(*(factor * self._continuum(term) for factor, term in self._terms(summand)))
+            return Add(*(self._continuum(term, factor) for factor, term in self._terms(summand)))
         if start != 1:
             raise Inconclusive("only integrals from 0 and from 1 are known")
         whole, to_the_sum, to_the_integral = self._falling_from_one(summand)
@@ -272,10 +274,10 @@ class PowerLawModel(Model):
             if variable == s.relative_noise and self._setting.noise == "dominant":
                 variable, per_unit = noise_factor, per_unit / s.n**noise_rate
             value = Add(*(self.domain.tidy(term.diff(variable)) for term in Add.make_args(value)))
+        shown = Add(*(readable(term, self.domain) for term in Add.make_args(value)))
         others = Add(*(s.n ** (e - exponent) for e in (*series.terms, *series.errors) if e != exponent))
-        result = per_unit * (value + Remainder(others))
-        self.note("Differentiate the leading term.", slope, result)
-        return result
+        self.note("Differentiate the leading term.", slope, per_unit * (shown + Remainder(others)))
+        return per_unit * (value + Remainder(others))
 
     # The optimum.
 

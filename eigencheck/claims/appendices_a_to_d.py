@@ -30,6 +30,14 @@ CLAIMS = (
             ],
             readings=["One entry of the kernel matrix is shown, with W = Zᵀ/√k and φ(x) = x."],
         ),
+        Claim(
+            "appendix-a-relu-kernel",
+            "The kernel of random ReLU features",
+            text=r"K(x, x') = \mathbb{E}_w \left[ \max(w^T x, 0) \max(w^T x', 0) \right]",
+            readings=[
+                "Section 4.3 gives the weights the variance 2, and Appendix A gives them 2 over the dimension."
+            ],
+        ),
     ),
     *section(
         "paper",

@@ -5,6 +5,7 @@ from ..language.operators import FeatureMean, Slope
 from ..language.settings import Spectra, define
 from ..language.statements import Estimate, Identity, Inequality
 from ..language.symbols import (
+    bias,
     data_bias,
     declare,
     delta,
@@ -25,7 +26,7 @@ from ..language.symbols import (
     z,
 )
 from .appendix_e import GIVEN_FEATURES
-from .estimates import BRACKET, EQ_42, RANDOM_FEATURES, random_features
+from .estimates import BRACKET, EQ_42, RANDOM_FEATURES, kernel, random_features
 
 D = declare("D", "D", "kκδ + (z − q)(kκ² + γδ)", positive=True)
 
@@ -41,7 +42,7 @@ _FULL_MEAN = r"\mathbb{E}_{\mathcal{W}, \mathcal{X}}[f(x)]"
 
 def _biases_fall(setting: Spectra) -> list[Inequality]:
     return [
-        Inequality(Slope(bias, size), 0, setting, "<") for bias in (data_bias, full_bias) for size in (n, k)
+        Inequality(Slope(each, size), 0, setting, "<") for each in (data_bias, full_bias) for size in (n, k)
     ]
 
 
@@ -143,7 +144,7 @@ CLAIMS = section(
     ),
     Claim(
         "proposition-1",
-        "Derivatives of the implicit constants",
+        "How κ and γ move with n and k",
         [Inequality(D, 0, _WITH_D, ">")],
         parts=["eq-44", "eq-45", "eq-46", "eq-47"],
         readings=[
@@ -162,10 +163,16 @@ CLAIMS = section(
         depends_on=["proposition-1"],
     ),
     Claim(
+        "appendix-e-kernel-bias-falls",
+        "At a fixed ridge, samples lower the bias of kernel regression",
+        [Inequality(Slope(bias, n), 0, kernel(), "<=")],
+        depends_on=["eq-65", "eq-68"],
+    ),
+    Claim(
         "appendix-e-biases-fall",
         "At a fixed ridge, samples and features strictly lower both biases",
         _biases_fall(_ANY),
-        depends_on=["eq-38", "eq-42", "appendix-e-signs"],
+        depends_on=["eq-38", "eq-42", "appendix-e-signs", "appendix-e-kernel-bias-falls"],
         readings=["One sentence names the bias over data and features twice. The first is the other bias."],
         gaps=["For the bias over data sets the fall with k is not immediate, since k/(k − q) can fall too."],
         correction=Correction(

@@ -5,7 +5,7 @@ from ..language.operators import ModeSum, Slope
 from ..language.settings import Spectra, define
 from ..language.statements import Growth, Identity, Inequality, Limit, Statement
 from ..language.symbols import declare, delta, gamma, k, kappa, lam, n, noise, q, test, v2, z
-from .estimates import EQ_2, RANDOM_FEATURES, random_features
+from .estimates import EQ_2, FINITE_RANK, RANDOM_FEATURES, random_features
 
 Delta = declare(
     "Delta", r"\Delta", "min(n, k) γ, which solves the equation on the last two lines", positive=True
@@ -64,6 +64,7 @@ CLAIMS = section(
         "As δ → 0 with n < k, z tends to n and κ stays positive",
         _case_1(any_rank=True),
         depends_on=["eq-48", "eq-49"],
+        readings=[FINITE_RANK],
         correction=Correction(_case_1(any_rank=False), _RANK_MATTERS, added_hypothesis=True),
     ),
     Claim(
@@ -98,6 +99,7 @@ CLAIMS = section(
         "As δ → 0 with n > k, z tends to k and κ to 0",
         _saturation(random_features(limit="small-ridge", side="narrow", any_rank=True)),
         depends_on=["eq-48", "eq-49"],
+        readings=[FINITE_RANK],
         correction=Correction(
             _saturation(random_features(limit="small-ridge", side="narrow")),
             _RANK_MATTERS,
@@ -115,6 +117,16 @@ CLAIMS = section(
         readings=[_IN_THIS_CASE],
     ),
     Claim(
+        "appendix-f-peak",
+        "The ridgeless risk grows without bound as k nears n",
+        [
+            Inequality(test * (k - n) / n, _MISSED_POWER, _WIDE, ">"),
+            Inequality(test * (n - k) / n, _MISSED_POWER, _NARROW, ">="),
+        ],
+        depends_on=["eq-53", "eq-54"],
+        readings=["This is the double-descent peak of Figure 4. The right side depends only on min(n, k)."],
+    ),
+    Claim(
         "proposition-2",
         "After the double-descent peak the risk only falls",
         [Inequality(Slope(test, k), 0, _WIDE, "<="), Inequality(Slope(test, n), 0, _NARROW, "<=")],
@@ -129,7 +141,7 @@ CLAIMS = section(
     ),
     Claim(
         "eq-55",
-        "Student equals teacher",
+        "The ridgeless risk when v² = λ",
         [
             Identity(test, k / (k - n) * n * gamma, _WIDE_TEACHER),
             Identity(test, n / (n - k) * k * gamma, _NARROW_TEACHER),
@@ -138,7 +150,7 @@ CLAIMS = section(
     ),
     Claim(
         "eq-56",
-        "Student equals teacher, in terms of Δ",
+        "The same, in terms of Δ",
         [
             Identity(test, k / (k - n) * Delta, _WIDE_TEACHER),
             Identity(test, n / (n - k) * Delta, _NARROW_TEACHER),
@@ -161,6 +173,7 @@ CLAIMS = section(
         "As n → ∞, z tends to k and κ to 0",
         _saturation(random_features(limit="many-samples", any_rank=True)),
         depends_on=["eq-48", "eq-49"],
+        readings=[FINITE_RANK],
         correction=Correction(
             _saturation(random_features(limit="many-samples")), _RANK_MATTERS, added_hypothesis=True
         ),

@@ -3,13 +3,27 @@
 from sympy import S, oo
 
 from ..language.claim import Claim, section
-from ..language.operators import Slope
+from ..language.operators import ModeSum, Slope
 from ..language.settings import EXPONENT_RANGES, Range, Region
-from ..language.statements import Growth, Inequality, Limit, Proportion
-from ..language.symbols import alpha, beta, bias, delta, kappa, n, noise, overfitting, r, relative_noise, test
-from .appendix_i import EQ_82
+from ..language.statements import Growth, Identity, Inequality, Limit, Proportion
+from ..language.symbols import (
+    alpha,
+    base_test,
+    beta,
+    bias,
+    delta,
+    kappa,
+    lam,
+    n,
+    noise,
+    overfitting,
+    r,
+    relative_noise,
+    test,
+)
+from .appendix_i import EQ_82_SHAPE
 from .estimates import kernel, power_law
-from .section_5 import EQ_11
+from .section_5 import ANY_RATIO, EQ_11
 
 EQ_64 = relative_noise / (1 + (alpha - 1) * r)
 
@@ -17,11 +31,10 @@ _DOMINANT = power_law(ridge="fixed-ratio", noise="dominant")
 _SUBLINEAR = power_law(ridge="sublinear", noise="constant")
 _CONSTANT = power_law(ridge="constant", noise="constant")
 _RATIO = Range(r, high=S.One, closed=True)
-_ON_POWER_LAWS = "The text says this of any spectrum. It is checked on power laws."
+_ON_POWER_LAWS = "The limits are checked on power laws. The last line carries them to any spectrum."
 _FLAT_SPECTRA = Region(
     (Range(beta, S.One, S(3)), _RATIO, Range(relative_noise), Range(alpha, S.One)), (alpha, S.One)
 )
-_AGAINST_INTERPOLATION = (EQ_82 / EQ_82.subs(r, 0)).subs(n, 1)
 
 CLAIMS = (
     *section(
@@ -31,22 +44,31 @@ CLAIMS = (
             "appendix-h-noise-scaling",
             "Fixed relative noise falls as n^−(β − 1), and fixed noise has growing relative noise",
             [
-                Growth(noise / relative_noise, n ** -(beta - 1), power_law(ridge="zero", noise="dominant")),
+                Growth(base_test, n ** -(beta - 1), power_law(ridge="zero")),
                 Growth(relative_noise, n ** (beta - 1), power_law(ridge="zero", noise="constant")),
             ],
             depends_on=["eq-7", "lemma-3"],
+            readings=["The first left side is σ² over the relative noise."],
         ),
         Claim(
             "appendix-h-signal-vanishes",
-            "With δ = o(n), κ and the missed signal vanish",
-            [Limit(kappa, 0, _SUBLINEAR), Limit(bias, noise, power_law(ridge="sublinear", noise="zero"))],
+            "With δ = o(n) and fixed noise, κ vanishes and the noise dominates the missed signal",
+            [
+                Limit(kappa, 0, _SUBLINEAR),
+                Limit(bias / noise, 1, _SUBLINEAR),
+                Inequality(kappa, (delta + ModeSum(lam)) / n, kernel(), "<"),
+            ],
             depends_on=["eq-65", "eq-68"],
             readings=[_ON_POWER_LAWS],
         ),
         Claim(
             "appendix-h-noise-remains",
             "With a fixed ridge, the overfitting coefficient and the noise's cost stay of order 1",
-            [Growth(overfitting, 1, _CONSTANT), Growth(overfitting * noise, 1, _CONSTANT)],
+            [
+                Growth(overfitting, 1, _CONSTANT),
+                Growth(overfitting * noise, 1, _CONSTANT),
+                Inequality(overfitting, 1 + ModeSum(lam) / delta, kernel(), "<"),
+            ],
             depends_on=["eq-67"],
             readings=[_ON_POWER_LAWS],
         ),
@@ -66,8 +88,28 @@ CLAIMS = (
         Claim(
             "appendix-h-interpolation-cost",
             "Under dominant noise, interpolation costs a factor α",
-            [Limit(test / noise, alpha, power_law(ridge="zero", noise="dominant"))],
+            [
+                Limit(test / noise, alpha, power_law(ridge="zero", noise="dominant")),
+                Limit(EQ_64.subs(r, 0) / EQ_64, alpha, Region((Range(alpha, S.One), _RATIO), (r, S.One))),
+            ],
+            readings=["The second line compares it with the best ridge, at which r → 1."],
             depends_on=["eq-64"],
+        ),
+        Claim(
+            "appendix-h-tempered",
+            "Above Corollary 1's threshold, interpolation costs a factor between 1 and α",
+            [
+                Inequality(1 / EQ_82_SHAPE, alpha, Region(ANY_RATIO), "<"),
+                Identity(
+                    EQ_82_SHAPE.diff(r).subs(r, 0),
+                    alpha * (alpha - 1) * (EQ_11 - relative_noise) / (1 + alpha * relative_noise),
+                    Region(ANY_RATIO),
+                ),
+            ],
+            depends_on=["lemma-10", "corollary-1"],
+            readings=[
+                "The first line bounds the cost against any r. The second is the log risk's slope at r = 0, negative above the threshold."
+            ],
         ),
         Claim(
             "appendix-h-benign-limit",
@@ -101,7 +143,7 @@ CLAIMS = (
             "Lemma 10 as α → 1: every ridge hurts",
             [
                 Limit(
-                    _AGAINST_INTERPOLATION,
+                    EQ_82_SHAPE,
                     (relative_noise + (1 - r) ** (1 - beta)) / (relative_noise + 1),
                     _FLAT_SPECTRA,
                 )
@@ -113,7 +155,7 @@ CLAIMS = (
             "Lemma 10 as the relative noise grows",
             [
                 Limit(
-                    _AGAINST_INTERPOLATION,
+                    EQ_82_SHAPE,
                     1 / (1 + (alpha - 1) * r),
                     Region((*EXPONENT_RANGES, _RATIO, Range(relative_noise)), (relative_noise, oo)),
                 )

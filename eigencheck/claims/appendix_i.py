@@ -40,6 +40,7 @@ EQ_82 = (
     * (alpha * relative_noise + (1 - r) ** -(beta - 1))
     * n ** -(beta - 1)
 )
+EQ_82_SHAPE = (EQ_82 / EQ_82.subs(r, 0)).subs(n, 1)
 LEMMA_4_ERROR = n**-beta + kappa**2 + kappa ** (beta / alpha)
 
 _ANY_RIDGE = power_law()
@@ -61,7 +62,7 @@ CLAIMS = (
             depends_on=["eq-65", "eq-72"],
             readings=[TWO_SIDED],
         ),
-        Claim("lemma-2", "Zero-ridge implicit regularisation", parts=["eq-76"]),
+        Claim("lemma-2", "The size of κ without a ridge", parts=["eq-76"]),
         Claim(
             "eq-77",
             "The risk at zero noise and zero ridge",
@@ -69,7 +70,7 @@ CLAIMS = (
             depends_on=["eq-66", "lemma-1", "lemma-2"],
             readings=[TWO_SIDED, AT_THE_POLE, "The denominator is a product of two sines."],
         ),
-        Claim("lemma-3", "Zero-noise, zero-ridge test risk", parts=["eq-77"]),
+        Claim("lemma-3", "The risk that the noise is measured against", parts=["eq-77"]),
         Claim(
             "appendix-i-overfitting-coefficient",
             "The overfitting coefficient at zero ridge is α",
@@ -83,7 +84,7 @@ CLAIMS = (
             depends_on=["eq-66", "eq-71", "lemma-1", "lemma-3"],
             readings=[TWO_SIDED, AT_THE_POLE],
         ),
-        Claim("lemma-4", "Test risk in terms of κ", parts=["eq-78"]),
+        Claim("lemma-4", "The risk at any ridge", parts=["eq-78"]),
         Claim(
             "appendix-i-monotone-in-ridge",
             "The ridge raises κ and lowers the overfitting coefficient, which stays of order 1",
@@ -116,6 +117,12 @@ CLAIMS = (
             depends_on=["lemma-2", "appendix-i-monotone-in-ridge", "appendix-i-missed-modes"],
         ),
         Claim(
+            "appendix-i-ridgeless-rate",
+            "Zero ridge already attains the best rate",
+            [Growth(test, n ** -(beta - 1), _RIDGELESS)],
+            depends_on=["lemma-2", "lemma-4"],
+        ),
+        Claim(
             "lemma-6",
             "The sizes of the risk, κ and δ at the best ridge",
             [
@@ -123,13 +130,14 @@ CLAIMS = (
                 Growth(kappa, n**-alpha, _BEST),
                 Growth(delta, n ** -(alpha - 1), _BEST, "O"),
             ],
-            depends_on=["lemma-2", "lemma-4", "lemma-5"],
+            depends_on=["lemma-5", "appendix-i-ridgeless-rate"],
             readings=["The first exponent lacks its closing bracket."],
         ),
         Claim(
             "appendix-i-small-error-terms",
             "At the best ridge, Lemma 4's error is small beside the risk",
             [Limit(LEMMA_4_ERROR / test, 0, _BEST)],
+            readings=["The remark cites Lemma 5, and uses Lemma 6."],
             depends_on=["lemma-4", "lemma-6"],
         ),
         Claim(
@@ -184,7 +192,7 @@ CLAIMS = (
             depends_on=["eq-81", "lemma-4"],
             readings=[TWO_SIDED, AT_THE_POLE],
         ),
-        Claim("lemma-10", "Test risk in terms of the fitting ratio", parts=["eq-82"]),
+        Claim("lemma-10", "The closed form of the risk", parts=["eq-82"]),
     ),
     *section(
         "extra",

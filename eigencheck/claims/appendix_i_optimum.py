@@ -7,9 +7,10 @@ from ..language.operators import RootOrZero, Slope
 from ..language.settings import EXPONENT_RANGES, Range, Region, define
 from ..language.statements import Expansion, Growth, Inequality, Stationarity
 from ..language.symbols import alpha, best_r, best_test, beta, declare, kappa, n, r, relative_noise, test
+from .appendix_i import EQ_82_SHAPE
 from .appendix_i_sums import TWO_SIDED, Z_CONSTANT
 from .estimates import power_law
-from .section_5 import EQ_9
+from .section_5 import ANY_RATIO, C_ALPHA, DIFFERENTIATES_AN_ERROR, EQ_9
 
 x = declare("x", "x", "a real number")
 B1 = declare("B1", "B_1", "the constant of equation 88", positive=True)
@@ -37,6 +38,7 @@ _CONSTANTS = Region(
 _WITH_89_CORRECTED = (
     "Equation 89 is taken in its corrected form; with the printed one, no lower bound on κ helps."
 )
+_LARGER_B1 = "B₁ > B₂, since B₁ must cover the least risk, and the best κ exceeds n^−α."
 
 
 def _curvature(denominator: Expr) -> Expr:
@@ -55,6 +57,7 @@ CLAIMS = section(
         [Expansion(_CURVATURE, _curvature(1 + (1 - alpha) * r), _FIXED_RATIO, RELATIVE_ERROR)],
         depends_on=["lemma-10"],
         readings=[TWO_SIDED, _TEST_NOT_TRAIN],
+        gaps=[DIFFERENTIATES_AN_ERROR],
         correction=Correction(
             [Expansion(_CURVATURE, _curvature(1 + (alpha - 1) * r), _FIXED_RATIO, RELATIVE_ERROR)],
             "The first denominator has α − 1, as in Lemma 10, not 1 − α. Equation 84 holds all the same.",
@@ -66,6 +69,7 @@ CLAIMS = section(
         [Inequality(_CURVATURE, (alpha - 1) ** 2 / alpha**2, _FIXED_RATIO, ">=", RELATIVE_ERROR)],
         depends_on=["eq-83"],
         readings=[_TEST_NOT_TRAIN],
+        gaps=[DIFFERENTIATES_AN_ERROR],
     ),
     Claim("lemma-11", "Log-convexity of the risk", parts=["eq-83", "eq-84"]),
     Claim(
@@ -119,10 +123,14 @@ CLAIMS = section(
         "A lower bound on the risk in terms of κ",
         [Growth(test, kappa ** (-(beta - 1) / alpha), _ANY_RIDGE, "Omega")],
         depends_on=["lemma-5"],
-        readings=["B₂ is positive, or the bound says nothing."],
+        readings=[
+            "B₂ is positive, or the bound says nothing.",
+            "It is stated for every fitting ratio. The risk and κ both vanish at any fixed one, near 1 too.",
+        ],
         correction=Correction(
             [Growth(test, Min(kappa ** ((beta - 1) / alpha), 1), _ANY_RIDGE, "Omega")],
-            "The exponent has the wrong sign. Lemma 5, which the text cites, has it right.",
+            "The exponent has the wrong sign. Lemma 5, which the text cites, has it right, "
+            "and also caps the bound at 1, as a large κ requires.",
         ),
     ),
     Claim(
@@ -130,7 +138,7 @@ CLAIMS = section(
         "The κ that suffices for equation 88",
         [Inequality(needed_kappa, (B2 / B1) ** (alpha / (beta - 1)) * n**-alpha, _CONSTANTS, "<=")],
         depends_on=["eq-88", "eq-89"],
-        readings=[_WITH_89_CORRECTED],
+        readings=[_WITH_89_CORRECTED, _LARGER_B1],
         correction=Correction(
             [Inequality(needed_kappa, (B1 / B2) ** (alpha / (beta - 1)) * n**-alpha, _CONSTANTS, "<=")],
             "B₁ and B₂ change places. The proof needs only that some constant works.",
@@ -143,13 +151,20 @@ CLAIMS = section(
         depends_on=["eq-79", "appendix-i-sufficient-kappa"],
         readings=[
             _WITH_89_CORRECTED,
+            _LARGER_B1,
             "At a fitting ratio of 1 − c, 1 − r lies between c/2 and c. So a c above twice the largest "
             "allowed 1 − r cannot suffice, and one below that largest value does.",
         ],
         correction=Correction(
             [Inequality(needed_gap, (B1 / B2) ** (1 / (1 - beta)) * Z_CONSTANT, _CONSTANTS, ">=")],
-            "The exponent is 1/(1 − β). The proof needs only that some c works.",
+            "The exponent is 1/(1 − β); the printed one can fail for β < 2. The proof needs only that some c works.",
         ),
+    ),
+    Claim(
+        "appendix-i-convex-throughout",
+        "Lemma 10's leading term is strongly log-convex up to r = 1",
+        [Inequality(Slope(Slope(log(EQ_82_SHAPE), r), r), C_ALPHA, Region(ANY_RATIO), ">=")],
+        depends_on=["lemma-10"],
     ),
     Claim(
         "eq-90",
@@ -157,6 +172,7 @@ CLAIMS = section(
         [Expansion(best_r**2, RootOrZero(EQ_9) ** 2, _BEST, RELATIVE_ERROR)],
         depends_on=["lemma-9", "lemma-10", "lemma-11"],
         readings=[TWO_SIDED, "r∗ is the root of equation 91."],
+        gaps=[DIFFERENTIATES_AN_ERROR],
     ),
     Claim(
         "eq-91",

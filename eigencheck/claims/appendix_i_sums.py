@@ -1,5 +1,7 @@
 """Appendix I.1 and I.2: the kernel estimate, and the continuum approximations of Lemma 1."""
 
+from itertools import pairwise
+
 from sympy import Expr, S, log, pi, sin
 
 from ..language.claim import Claim, Correction, section
@@ -62,6 +64,11 @@ def _with_beta_between(low: Expr, high: Expr, limit: tuple[Expr, Expr] | None = 
     return Region(ranges, limit, definitions=_SHAPE)
 
 
+def _between_integrals(share: Expr) -> list[Inequality]:
+    chain = (ModeIntegral(share, 0), ModeSum(share), ModeIntegral(share, 1), ModeIntegral(share, 0) - 1)
+    return [Inequality(larger, smaller, _PURE, ">") for larger, smaller in pairwise(chain)]
+
+
 _PEAKED = _with_beta_between(1, 2 * alpha)
 _FALLING = _with_beta_between(2 * alpha, 2 * alpha + 1)
 
@@ -113,7 +120,7 @@ CLAIMS = section(
         "eq-73",
         "The sum of their squares",
         [Expansion(ModeSum(LEARNED**2), EQ_73, power_law(), 1)],
-        depends_on=["definition-2", "appendix-i-first-modes"],
+        depends_on=["definition-2", "appendix-i-other-integrals", "appendix-i-first-modes"],
         readings=[TWO_SIDED],
     ),
     Claim(
@@ -128,7 +135,7 @@ CLAIMS = section(
         ],
         readings=[TWO_SIDED, AT_THE_POLE, "The error term prints β/a. No a is defined, so it is read as α."],
     ),
-    Claim("lemma-1", "Continuum approximations to eigensums", parts=["eq-72", "eq-73", "eq-74"]),
+    Claim("lemma-1", "Three eigensums as integrals", parts=["eq-72", "eq-73", "eq-74"]),
     Claim(
         "appendix-i-first-modes",
         "One mode changes the sums by O(1), O(1) and O(κ²)",
@@ -141,17 +148,23 @@ CLAIMS = section(
     Claim(
         "eq-75",
         "Integrals bound the sum of the learned shares",
-        [
-            Inequality(ModeIntegral(LEARNED, 0), ModeSum(LEARNED), _PURE, ">"),
-            Inequality(ModeSum(LEARNED), ModeIntegral(LEARNED, 1), _PURE, ">"),
-            Inequality(ModeIntegral(LEARNED, 1), ModeIntegral(LEARNED, 0) - 1, _PURE, ">"),
-        ],
+        _between_integrals(LEARNED),
         readings=["The power law is exact here, as the proof has just arranged."],
     ),
     Claim(
         "appendix-i-first-integral",
         "The integral of the learned share",
         [Identity(ModeIntegral(LEARNED, 0), EQ_72, _PURE)],
+    ),
+    Claim(
+        "appendix-i-other-integrals",
+        "The integrals behind equations 73 and 74",
+        [
+            Identity(ModeIntegral(LEARNED**2, 0), EQ_73, _PURE),
+            Identity(ModeIntegral(MISSED_POWER, 0), EQ_74, _PURE),
+            *_between_integrals(LEARNED**2),
+        ],
+        readings=["The proof says only that they go the same way as the first.", AT_THE_POLE],
     ),
     Claim(
         "appendix-i-summand-shape",

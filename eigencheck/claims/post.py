@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sympy import Expr, S
+from sympy import S
 
 from ..language.claim import Claim, Correction, section
 from ..language.operators import ModeSum, Slope
@@ -53,14 +53,14 @@ _least_squares = partial(
 _ANY = _least_squares()
 _OVERPARAMETERISED = _least_squares(limit="few-samples")
 _TWO_LEVELS = (Range(top), Range(bottom, high=top), Range(share, high=S.One))
+_TWO_LEVEL_RATIO = (share * top**2 + (1 - share) * bottom**2) / (share * top + (1 - share) * bottom)
+_INDEPENDENT = (
+    "The coordinates are independent, as the post takes them to be. A diagonal Σ alone does not make them so, "
+    "and extra-shared-scale shows the formulas failing without it."
+)
 _NOISE_IS_A_VARIANCE = "The post gives the noise the variance σ. Its formulas treat that as σ²."
 _AS_A_RULE = "The post offers this as rough intuition. It is tested as a rule for every spectrum."
 _BY_SAMPLES = "Raising γ with the spectrum's shape fixed is lowering n with the spectrum fixed."
-_PAPERS_VARIANCE = noise * (overfitting - 1)
-
-
-def _variance_statements(formula: Expr) -> list[Identity | Estimate]:
-    return [Identity(_PAPERS_VARIANCE, formula, _ANY), Estimate(measured_post_variance, formula, _ANY)]
 
 
 CLAIMS = section(
@@ -83,13 +83,17 @@ CLAIMS = section(
             Estimate(measured_post_bias, BIAS, _ANY, "heavy-tailed"),
         ],
         depends_on=["post-c0"],
-        readings=["The first line says that it is the signal's part of the paper's estimate, with v² = β²λ."],
+        readings=[
+            "The first line says that it is the signal's part of the paper's estimate, with v² = β²λ.",
+            _INDEPENDENT,
+        ],
     ),
     Claim(
         "post-variance",
         "The predicted variance, with the c₀ that the post adds",
         [
-            *_variance_statements(VARIANCE),
+            Identity(noise * (overfitting - 1), VARIANCE, _ANY),
+            Estimate(measured_post_variance, VARIANCE, _ANY),
             Estimate(measured_post_variance, VARIANCE, _ANY, "rademacher"),
             Estimate(measured_post_variance, VARIANCE, _ANY, "heavy-tailed"),
         ],
@@ -97,15 +101,21 @@ CLAIMS = section(
         readings=[
             _NOISE_IS_A_VARIANCE,
             "The first line says that it is the noise's part of the paper's estimate.",
+            _INDEPENDENT,
         ],
     ),
     Claim(
-        "post-variance-without-c0",
-        "The variance without c₀, which the post reports from Hastie et al. and suspects",
-        _variance_statements(VARIANCE / c0),
-        depends_on=["post-c0"],
-        readings=["This is not the post's own claim. It is the form that the post says it corrects."],
-        correction=Correction(_variance_statements(VARIANCE), "The post is right: the c₀ belongs there."),
+        "post-c0-belongs",
+        "The variance needs the factor c₀, which the post suspects was left out of its source",
+        [
+            Identity((overfitting - 1) / (aspect * RATIO), c0, _ANY),
+            Estimate(measured_post_variance, VARIANCE, _ANY),
+        ],
+        depends_on=["post-variance"],
+        readings=[
+            "The first line is the true variance over the formula without c₀.",
+            "Hastie et al.'s own text is not among the sources, so nothing is said about it.",
+        ],
     ),
     Claim(
         "post-matches-paper",
@@ -135,7 +145,7 @@ CLAIMS = section(
         readings=[_AS_A_RULE, _BY_SAMPLES],
         correction=Correction(
             [Limit(post_variance, 0, _OVERPARAMETERISED)],
-            "The variance does vanish in the end, but it peaks on the way wherever n passes a gap in the spectrum.",
+            "The variance does vanish in the end, but on the way it can peak at a large gap in the spectrum.",
         ),
     ),
     Claim(
@@ -170,26 +180,26 @@ CLAIMS = section(
     ),
     Claim(
         "post-gap-lowers-ratio",
-        "A gap in the spectrum makes Σλ²/Σλ smaller",
-        [
-            Inequality(
-                (share * top**2 + (1 - share) * bottom**2) / (share * top + (1 - share) * bottom),
-                top,
-                Region(_TWO_LEVELS),
-                "<",
-            )
-        ],
-        readings=["Tested on two levels, against the flat spectrum with the same largest eigenvalue."],
+        "A wider gap in the spectrum makes Σλ²/Σλ smaller",
+        [Inequality(Slope(_TWO_LEVEL_RATIO, bottom), 0, Region(_TWO_LEVELS), ">=")],
+        readings=[_AS_A_RULE, "It is tested on two levels, by lowering the smaller one."],
+        correction=Correction(
+            [Limit(_TWO_LEVEL_RATIO, bottom, Region(_TWO_LEVELS, (share, S.Zero)))],
+            "A wide gap returns the ratio to the largest eigenvalue. It is small when the large eigenvalues are also too few to carry much of either sum.",
+        ),
     ),
     Claim(
         "post-gap-lowers-variance",
         "A gap in the spectrum, or fast decay, makes the variance smaller",
         [Inequality(post_variance, noise / (aspect - 1), _ANY, "<=")],
         depends_on=["post-variance", "post-gap-lowers-ratio", "post-isotropic-variance"],
-        readings=[_AS_A_RULE, "'Smaller' is against the flat spectrum with the same γ and noise."],
+        readings=[
+            _AS_A_RULE,
+            "The post's 'small' is read as no larger than for the flat spectrum with the same γ and noise.",
+        ],
         correction=Correction(
             [Inequality(post_variance, noise / (aspect - 1), _ANY, ">=")],
-            "The flat spectrum has the least variance. A gap lowers the ratio of sums, but raises c₀ by more.",
+            "The flat spectrum has the least variance. A gap raises c₀ by more than it lowers the ratio of sums.",
         ),
     ),
     Claim(
@@ -203,7 +213,10 @@ CLAIMS = section(
         "Fast decay brings the bias's first term nearer to 1",
         [Inequality(FIRST_TERM, aspect / (aspect - 1), _ANY, "<=")],
         depends_on=["post-bias"],
-        readings=[_AS_A_RULE, "'Nearer' is against the flat spectrum with the same γ."],
+        readings=[
+            _AS_A_RULE,
+            "The post's 'roughly 1' is read as no further from 1 than for the flat spectrum with the same γ.",
+        ],
         correction=Correction(
             [Inequality(FIRST_TERM, aspect / (aspect - 1), _ANY, ">=")],
             "The term is the overfitting coefficient, which the flat spectrum makes least.",

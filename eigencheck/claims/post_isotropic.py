@@ -85,14 +85,17 @@ CLAIMS = section(
     ),
     Claim(
         "post-isotropic-descent",
-        "The excess risk can fall as γ grows, even at a high signal-to-noise ratio",
+        "The excess risk can fall as γ grows, at a high signal-to-noise ratio",
         [
             Inequality(
                 Slope(_RISK, aspect), 0, _isotropic((*_POWERS, Range(aspect, S.One, 1 + noise / signal))), "<"
             )
         ],
         depends_on=["post-isotropic-bias", "post-isotropic-variance"],
-        readings=["'Possible' is shown by a range of γ, just above 1, for every signal-to-noise ratio."],
+        readings=[
+            "'Possible' is shown by a range of γ, just above 1, for every signal-to-noise ratio.",
+            "A high ratio shortens that range; it does not cause the fall.",
+        ],
     ),
     Claim(
         "post-isotropic-classical",

@@ -1,6 +1,6 @@
 """Section 5: Theorem 2 and its corollaries."""
 
-from sympy import Min, Piecewise, S
+from sympy import Min, Piecewise, S, oo
 
 from ..language.claim import Claim, Correction, section
 from ..language.operators import RootOrZero, Slope
@@ -22,16 +22,20 @@ from ..language.symbols import (
     relative_noise,
     test,
 )
-from .estimates import kernel, power_law
+from .estimates import FINITE_RANK, kernel, power_law
 
 EQ_9 = alpha - beta - (alpha - 1) * beta * r + alpha * (alpha - 1) * (1 - r) ** beta * relative_noise
 EQ_11 = (beta - alpha) / (alpha * (alpha - 1))
 EQ_12_BELOW_ALPHA = (alpha - beta) ** 2 / ((alpha - 1) ** 2 * beta**2)
 C_ALPHA = (alpha - 1) ** 2 / alpha**2
+DIFFERENTIATES_AN_ERROR = (
+    "The proof differentiates Lemma 10, which bounds its error term but not that term's derivatives."
+)
 THEOREM_2_ERROR = n ** -Min(1, 2 * alpha + 1 - beta)
 
 _BEST = power_law(ridge="best")
 _RIDGELESS_WITH_FIXED_NOISE = power_law(ridge="zero", noise="constant")
+ANY_RATIO = (*EXPONENT_RANGES, Range(r, high=S.One, closed=True), Range(relative_noise))
 _HARD_TARGETS = (Range(alpha, S.One), Range(beta, S.One, alpha))
 
 CLAIMS = section(
@@ -50,6 +54,7 @@ CLAIMS = section(
         "section-5-interpolation",
         "The fitting ratio is 0 at zero ridge",
         [Limit(fitting_ratio, 0, kernel(limit="small-ridge", any_rank=True))],
+        readings=[FINITE_RANK],
         depends_on=["eq-70"],
         correction=Correction(
             [Limit(fitting_ratio, 0, kernel(limit="small-ridge"))],
@@ -64,7 +69,7 @@ CLAIMS = section(
         r" \mathcal{E}_{\mathrm{te}}^* = \mathcal{E}_{\mathrm{te}}|_{\delta_*}, \quad"
         r" \mathcal{R}^* = \mathcal{R}|_{\delta_*}",
     ),
-    Claim("definition-1", "Optimal ridge, test error and fitting ratio", parts=["eq-6"]),
+    Claim("definition-1", "What 'best' means", parts=["eq-6"]),
     Claim(
         "definition-2",
         "Power-law eigenstructure",
@@ -80,6 +85,7 @@ CLAIMS = section(
         "eq-8",
         "The best fitting ratio",
         [Expansion(best_r**2, RootOrZero(EQ_9) ** 2, _BEST, THEOREM_2_ERROR)],
+        gaps=[DIFFERENTIATES_AN_ERROR],
         depends_on=["lemma-13", "definition-1", "definition-2", "eq-7"],
         readings=["r∗ is the root of equation 9. The exponent that the paper calls γ is written out."],
     ),
@@ -112,6 +118,25 @@ CLAIMS = section(
             Inequality(Slope(EQ_11, beta), 0, Region(EXPONENT_RANGES), ">"),
         ],
         depends_on=["corollary-1"],
+    ),
+    Claim(
+        "section-5-noise-raises-ratio",
+        "More noise raises the best fitting ratio",
+        [
+            Inequality(Slope(EQ_9, relative_noise), 0, Region(ANY_RATIO), ">"),
+            Inequality(Slope(EQ_9, r), 0, Region(ANY_RATIO), "<"),
+        ],
+        depends_on=["theorem-2"],
+        readings=["Equation 9 rises with the noise and falls with r, so its root rises with the noise."],
+    ),
+    Claim(
+        "section-5-overwhelming-noise",
+        "Noise that does not fall with n makes the most regularisation best",
+        [Growth(EQ_9, relative_noise, Region(ANY_RATIO, (relative_noise, oo)))],
+        depends_on=["theorem-2", "appendix-h-noise-scaling"],
+        readings=[
+            "The relative noise then grows. Equation 9 becomes positive at every r < 1, so its root tends to 1."
+        ],
     ),
     Claim(
         "eq-12",
@@ -152,19 +177,22 @@ CLAIMS = section(
     ),
     Claim(
         "section-5-noise-floor",
-        "With fixed noise, the risk nears ασ² as n^−(β − 1)",
+        "With fixed noise, the estimated risk nears ασ² as n^−(β − 1)",
         [Growth(test - alpha * noise, n ** -(beta - 1), _RIDGELESS_WITH_FIXED_NOISE)],
         depends_on=["lemma-3", "appendix-i-overfitting-coefficient"],
-        readings=["The estimate stands for the measured error, as it does throughout Section 5."],
+        readings=[
+            "The text offers this as what the estimate leads one to expect, and the verdict is about the estimate. "
+            "Real regressions differ from the estimate at order 1/n, so their own 1/n term has another coefficient."
+        ],
         correction=Correction(
             [Expansion(test, alpha * noise, _RIDGELESS_WITH_FIXED_NOISE, n ** -(beta - 1) + 1 / n)],
             "The overfitting coefficient is α only up to O(1/n), and for β > 2 that term is the larger. "
-            "The exponents that the paper measures on images are below 2.",
+            "For β < 2, where the authors' published exponents for MNIST and CIFAR-10 lie, the printed rate stands.",
         ),
     ),
     Claim(
         "section-5-images",
-        "Overfitting is obligatory on MNIST, SVHN and CIFAR-10",
+        "Three image tasks are best fitted almost exactly",
         text=r"\mathcal{R}^* \approx 0 \ \text{with the Myrtle neural tangent kernel}",
         out_of_scope="It needs those data sets and their kernels, which took the authors GPU-days each.",
         depends_on=["lemma-10", "corollary-1"],

@@ -34,7 +34,7 @@ from ..language.symbols import (
     mse_train,
     n,
 )
-from .estimates import EQ_2, EQ_3, EQ_4, random_features
+from .estimates import EQ_2, EQ_3, EQ_4, FINITE_RANK, random_features
 
 predictor = declare("predictor", "f(x)", "aᵀψ(x), with a = (ΨΨᵀ + δk I)⁻¹ Ψ y")
 full_kernel = declare("full_kernel", "K(x, x')", "the kernel of infinitely many features, Σ λ φ(x) φ(x′)")
@@ -125,7 +125,7 @@ CLAIMS = (
         Claim(
             "eq-4",
             "The train error of random-feature regression",
-            [Estimate(mse_train, EQ_4, random_features())],
+            [Estimate(mse_train, EQ_4, FINITE_RANK, random_features())],
             depends_on=["eq-3", "eq-24"],
         ),
         Claim(
@@ -140,16 +140,17 @@ CLAIMS = (
         ),
         Claim(
             "theorem-1",
-            "More is better for random-feature regression",
+            "More samples or features strictly help at the best ridge",
             [Inequality(best_test_with_more, best_test, MoreOfBoth(any_rank=True, learnable=True), "<")],
             parts=["eq-5"],
             depends_on=["eq-63", "appendix-g-finite-optimum"],
-            readings=["Section 3.1 lets eigenvalues be zero, so 'any task' includes kernels of finite rank."],
+            readings=[FINITE_RANK],
             gaps=["The proof rules out an infinite best ridge, but not a risk that is already zero."],
             correction=Correction(
                 [Inequality(best_test_with_more, best_test, MoreOfBoth(learnable=True), "<")],
                 "The inequality is strict when the kernel's rank exceeds min(n, k), as any infinite rank does. "
-                "At a lower rank a noiseless target is learned exactly, and nothing can improve on that.",
+                "At a lower rank a noiseless target in the kernel's span can be learned exactly, "
+                "and nothing improves on that.",
                 added_hypothesis=True,
             ),
         ),

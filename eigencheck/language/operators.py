@@ -13,6 +13,8 @@ class Operator(Expr):
     is_commutative = True
     is_number = False
     is_real = True
+    #: Whether it is written after the other terms of a sum.
+    trails = False
 
     def __new__(cls, *args: Any) -> "Operator":
         node: Operator = Expr.__new__(cls, *(sympify(arg, strict=True) for arg in args))
@@ -29,7 +31,8 @@ class _OverModes(Operator):
         return set(self.operand.free_symbols - MODE_SYMBOLS)
 
     def _eval_derivative(self, symbol: Symbol) -> Expr:
-        return self.func(self.operand.diff(symbol), *self.args[1:])
+        factor, summand = self.operand.diff(symbol).as_coeff_Mul()
+        return factor * self.func(summand, *self.args[1:])
 
     def _bracketed(self, printer: Any) -> str:
         text = printer._print(self.operand)

@@ -43,7 +43,8 @@ class _Printer(LatexPrinter):
             return (is_noise, term.count_ops() > 1 and not term.is_number, default_sort_key(term))
 
         numbers = [term for term in expr.args if term.is_Number]
-        terms = sorted((term for term in expr.args if not term.is_Number), key=rank)
+        last = [term for term in expr.args if getattr(term, "trails", False)]
+        terms = sorted((term for term in expr.args if not term.is_Number and term not in last), key=rank)
         added = [term for term in terms if not term.could_extract_minus_sign()]
         taken = [term for term in terms if term.could_extract_minus_sign()]
         number_leads = (
@@ -51,7 +52,7 @@ class _Printer(LatexPrinter):
             and numbers[0] > 0
             and not (added and added[0].count_ops() <= 1 and added[0].is_polynomial())
         )
-        return [*numbers, *added, *taken] if number_leads else [*added, *taken, *numbers]
+        return [*numbers, *added, *taken, *last] if number_leads else [*added, *taken, *numbers, *last]
 
 
 def latex(expr: Expr) -> str:
