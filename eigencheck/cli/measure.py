@@ -179,6 +179,10 @@ def _measure(
 def _from_files(kernel: Path, labels: Path) -> tuple[Any, Any]:
     from ..measurement.arrays import KERNEL_NAMES, read_labels, read_matrix
 
+    if not kernel.suffix and not kernel.exists():
+        raise InputError(
+            f"there is no file {kernel}. If that is a kernel's name, give the points with --data"
+        )
     matrix = read_matrix(kernel, KERNEL_NAMES)
     if matrix.ndim != 2 or len(matrix) != matrix.shape[1]:
         raise InputError(

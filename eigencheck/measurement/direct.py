@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..theory.arguments import Floats
+from .threads import threads_for
 
 FIRST_MODE = 20
 
@@ -25,7 +26,9 @@ def direct_exponents(kernel: ArrayLike, targets: ArrayLike) -> DirectFit:
 
     It is biased, since a sample of M points shows the true spectrum only for i ≪ M. It is here for comparison.
     """
-    values, vectors = np.linalg.eigh(np.asarray(kernel, dtype=np.float64))
+    matrix = np.asarray(kernel, dtype=np.float64)
+    with threads_for(len(matrix)):
+        values, vectors = np.linalg.eigh(matrix)
     points = len(values)
     eigenvalues = values[::-1] / points
     power = np.sum((vectors.T @ np.reshape(targets, (points, -1))) ** 2, axis=1) / points

@@ -146,7 +146,9 @@ def fit_error(curve: Curve, alpha: float, noise: float | None) -> ErrorFit:
     if noise is not None:
         return ErrorFit(beta, noise, Interval(noise, noise), law, plausible, curve.test_covariance)
     # The shortest window cannot show a floor at all.
-    floors = np.array([_best(curve.where(window(curve.n, span)), steepest, None).floor for span in WINDOWS[:-1]])
+    floors = np.array(
+        [_best(curve.where(window(curve.n, span)), steepest, None).floor for span in WINDOWS[:-1]]
+    )
     low, high = _hull(region.floor, floor).widened(floor, float(np.max(abs(floors - floors[0]))))
     noise_interval = Interval(max(low, 0) / alpha, high / alpha)
     return ErrorFit(beta, floor / alpha, noise_interval, law, plausible, curve.test_covariance)

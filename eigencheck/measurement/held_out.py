@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack, solve_triangular
 
 from ..theory.arguments import Floats, Indices
+from .threads import one_thread, threads_for
 
 SIZES_PER_OCTAVE = 4
 SMALLEST_GROUP = 12
@@ -64,20 +65,29 @@ def hold_out(kernel: NDArray[Any], targets: Floats, order: Indices, fewest_group
 
     for start, members in starting_at.items():
         rows = order[start : start + members[-1][1]]
-        factor = cholesky(lower_triangle(kernel, rows))
-        innovations = solve_triangular(factor, targets[rows], lower=True, check_finite=False)
-        for size, length in members:
-            later = factor[n[size] + 1 : length, n[size] : length]
-            place = size, slice(start + n[size] + 1, start + length)
-            errors[place] = _squared_rows(later @ innovations[n[size] : length])
-            precisions[place] = 1 / _squared_rows(later)
-        inverse, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
-        for size, _ in members:
-            leading = inverse[: n[size] + 1, : n[size] + 1].T
-            place = size, slice(start, start + n[size] + 1)
-            precisions[place] = _squared_rows(leading)
-            errors[place] = _squared_rows(leading @ innovations[: n[size] + 1] / precisions[place][:, None])
+        with threads_for(len(rows)):
+            _fill_group(held, start, members, cholesky(lower_triangle(kernel, rows)), targets[rows])
     return held
+
+
+def _fill_group(
+    held: HeldOut, start: int, members: list[tuple[int, int]], factor: Floats, targets: Floats
+) -> None:
+    """`members` pairs the index of a size with the length of the group, at that size, that begins at `start`."""
+    with one_thread():
+        innovations = solve_triangular(factor, targets, lower=True, check_finite=False)
+        for size, length in members:
+            n = held.n[size]
+            later, place = factor[n + 1 : length, n:length], (size, slice(start + n + 1, start + length))
+            held.errors[place] = _squared_rows(later @ innovations[n:length])
+            held.precisions[place] = 1 / _squared_rows(later)
+    inverse, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
+    with one_thread():
+        for size, _ in members:
+            n = held.n[size]
+            leading, place = inverse[: n + 1, : n + 1].T, (size, slice(start, start + n + 1))
+            held.precisions[place] = precisions = _squared_rows(leading)
+            held.errors[place] = _squared_rows(leading @ innovations[: n + 1] / precisions[:, None])
 
 
 def lower_triangle(kernel: NDArray[Any], rows: Indices) -> Floats:

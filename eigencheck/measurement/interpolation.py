@@ -91,6 +91,7 @@ def compare_sweep(
         train=nonnegative("train", train),
         added_noise=nonnegative("added_noise", added_noise),
     )
+    test, train, added_noise = test.ravel(), train.ravel(), added_noise.ravel()
     fits, ratios = [], train / test
     for level in np.unique(added_noise):
         inside = np.flatnonzero((added_noise == level) & (ratios <= LARGEST_RATIO))

@@ -32,6 +32,7 @@ from .low_rank import LowRank, factorise, require_semidefinite, ridge_path
 from .result import UNKNOWN, Measurement
 from .screening import Sample, screen
 from .spectrum import Totals, fit_path_task, fit_task
+from .threads import one_thread, threads_for
 
 # A size is used while nκ, a typical small eigenvalue, is this far above rounding: κ is then right to 1%.
 RESOLVED = 16
@@ -67,7 +68,8 @@ def measure(
     sample = screen(kernel, targets, int(seed))
     if noise is not None and noise > 2 * sample.power:
         raise InputError(f"noise is {noise:g}, but the labels' whole mean square is {sample.power:.3g}")
-    result = _measure_sample(sample, noise)
+    with threads_for(len(sample.order)):
+        result = _measure_sample(sample, noise)
 
     points, notes = len(sample.order), result.notes
     if dropped := len(targets) - points:
@@ -90,7 +92,8 @@ def measure_curve(
     noise: float | None = None,
 ) -> Measurement:
     """The same from results at hand: 1/tr(Kₙ⁻¹) and the ridgeless test error at several training sizes."""
-    return _from_learning_curve(given_curve(n, kappa, test, test_sem), None, _noise(noise))
+    with one_thread():
+        return _from_learning_curve(given_curve(n, kappa, test, test_sem), None, _noise(noise))
 
 
 def _noise(noise: float | None) -> float | None:
@@ -114,7 +117,8 @@ def _measure_sample(sample: Sample, noise: float | None) -> Measurement:
         return _from_ridge_path(
             replace(low_rank, exact=False), totals, noise, "the eigenvalues fall ever faster"
         )
-    result = _from_learning_curve(curve, totals, noise)
+    with one_thread():
+        result = _from_learning_curve(curve, totals, noise)
     note = (
         f"Only sizes up to {curve.n[-1]:,.0f} of {points:,} are used: beyond that the kernel is singular, or "
         f"its smallest eigenvalues are lost in rounding (its type is {sample.precision.dtype})."
@@ -127,10 +131,12 @@ def _resolved_curve(sample: Sample) -> tuple[Curve | None, bool]:
     points, groups = len(sample.order), 1
     while points // groups > SMALLEST_SIZE * NARROWEST_WINDOW:
         try:
-            curve = learning_curve(hold_out(sample.kernel, sample.targets, sample.order, groups))
+            held = hold_out(sample.kernel, sample.targets, sample.order, groups)
         except NotPositiveDefinite as failure:
             groups = math.ceil(2 * points / failure.size)
             continue
+        with one_thread():
+            curve = learning_curve(held)
         resolved = curve.n * curve.kappa >= RESOLVED * sample.rounding(curve.n)
         # A singular matrix can factorise by luck. Then κ collapses at the last size alone.
         resolved[-1] &= curve.kappa[-1] > curve.kappa[-2] / 100
@@ -187,9 +193,7 @@ def _from_learning_curve(curve: Curve, totals: Totals | None, noise: float | Non
     )
 
 
-def _with_power_law(
-    curve: Curve, totals: Totals | None, noise: float | None, alpha: Exponent
-) -> Measurement:
+def _with_power_law(curve: Curve, totals: Totals | None, noise: float | None, alpha: Exponent) -> Measurement:
     """The eigenvalues follow a power law. The target may not."""
     error = fit_error(curve, alpha.value, noise)
     beta, tail = error.beta, continue_curve(curve, alpha.value, error)

@@ -21,9 +21,9 @@ from .exponents import QUANTILE, ErrorFit, Exponent, Interval
 from .interpolation import Interpolation, SweepFit, compare_sweep, judge_interpolation
 
 UNKNOWN = Interval(math.nan, math.nan)
-# A task fitted to ridgeless errors is carried over to other ridges by the Gaussian model. These allow for that
-# model's error, where few modes are learned and where points are uneven. Both were set on real and smooth kernels.
-FEW_MODES, UNEVEN_POINTS = 0.6, 0.15
+# The Gaussian model carries the task over to other ridges and to random features. These allow for its error
+# where few modes are learned or the points are uneven. They were set on Fashion-MNIST and on smooth kernels.
+FEW_MODES, UNEVEN_RIDGE, UNEVEN_FEATURES = 0.6, 0.15, 0.8
 
 
 @dataclass(frozen=True)
@@ -114,8 +114,10 @@ class Measurement:
         # A curve that the user brings may start late, and says nothing of the modes before that.
         before = width[0] if self.labels else math.nan
         width = np.interp(np.log(learned), np.log(curve.learned), width, left=before)
-        transfer = np.hypot(FEW_MODES * np.sqrt(learned), UNEVEN_POINTS * curve.unevenness**2 * learned)
-        below = above = np.hypot(width, np.sqrt(prediction.fitting_ratio) * transfer / (learned + 3))
+        uneven = curve.unevenness**2
+        to_ridge = np.hypot(FEW_MODES * np.sqrt(learned), UNEVEN_RIDGE * uneven * learned) / (learned + 3)
+        to_features = UNEVEN_FEATURES * uneven * learned / prediction.k
+        below = above = np.sqrt(width**2 + prediction.fitting_ratio * to_ridge**2 + to_features**2)
 
         beyond = learned / curve.learned[-1]
         if tail := self.continuation:

@@ -1,0 +1,107 @@
+import json
+import pickle
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from support.kernel_tasks import FASHION, needs_fashion, power_law
+
+import eigencheck as ec
+from eigencheck.cli import main
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    kernel, labels = power_law(1.5, 2, 400)
+    np.save("k.npy", kernel)
+    np.savetxt("y.csv", labels)
+    task, n = ec.Task.powerlaw(1.5, 1.8), np.geomspace(10, 10_000, 20).round()
+    curve, sweep = ec.predict(task, n), ec.predict(task, 10_000, ridge=np.geomspace(1e-4, 1, 12))
+    pd.DataFrame({"n": n, "kappa": curve.kappa, "test_mse": curve.test}).to_csv("curve.csv", index=False)
+    pd.DataFrame({"test_mse": sweep.test, "train_mse": sweep.train}).to_csv("sweep.csv", index=False)
+
+    def run(arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["eigencheck", "measure", *arguments.split()])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        printed = capsys.readouterr()
+        assert exit.value.code == status, printed.err
+        if "--format json" in arguments:
+            return json.loads(printed.out, parse_constant=pytest.fail)
+        return " ".join((printed.err if status else printed.out).split())
+
+    return run
+
+
+def test_files_give_what_the_library_gives(run):
+    record = run(
+        "--kernel k.npy --labels y.csv --n 800 --k 100,inf --ridge 0.1 --save-task t.json --format json"
+    )
+    result = ec.measure(*power_law(1.5, 2, 400))
+    assert (record["alpha"], record["beta"]) == pytest.approx((result.alpha, result.beta))
+    assert [row["k"] for row in record["forecast"]] == [100, "Infinity"]
+    assert record["forecast"][0]["test_high"] == pytest.approx(result.predict(800, 100, 0.1).test_high)
+    assert ec.predict(ec.Task.load("t.json"), 800).test == pytest.approx(result.predict(800).test)
+
+
+def test_digits_needs_no_files(run, tmp_path):
+    text = run("--data digits --samples 600 --plot digits.svg")
+    assert all(
+        part in text for part in ["10 classes", "choice of window", "Direct fit", "Corollary 1", "Ridge use"]
+    )
+    assert "Ridgeless error" in (tmp_path / "digits.svg").read_text()
+
+
+@needs_fashion
+def test_an_image_folder(run):
+    record = run(f"--data {FASHION} --samples 300 --image-size 8 --kernel laplace --format json")
+    assert record["samples"] == 300
+    assert 1 < record["alpha"] < 2
+
+
+def test_raw_data_with_names_for_labels_and_no_power_law(run):
+    points = np.random.default_rng(0).standard_normal((300, 2))
+    pd.DataFrame(points, columns=["u", "v"]).to_csv("x.csv", index=False)
+    pd.Series(np.where(points[:, 0] > 0, "right", "left"), name="side").to_csv("sides.csv", index=False)
+    arguments = "--data x.csv --labels sides.csv --kernel rbf"
+    assert "'left' as -1 and 'right' as +1 α none" in run(f"{arguments} --plot rbf.svg")
+    record = run(f"{arguments} --format json")
+    assert (record["alpha"], record["interpolation"]) == (None, None)
+
+
+def test_a_learning_curve_with_a_sweep(run):
+    arguments = "--learning-curve curve.csv --ridge-sweep sweep.csv"
+    record = run(f"{arguments} --format json")
+    assert (record["alpha"], record["beta"]) == pytest.approx((1.5, 1.8), abs=0.01)
+    assert record["sweep"][0]["worst_gap"] < 0.01
+    assert "Interpolation is optimal" in run(arguments)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "give --kernel FILE --labels FILE"),
+        ("--kernel ntk --labels y.csv", "is a kernel's name"),
+        ("--kernel absent.npy --labels y.csv", "absent.npy"),
+        ("--kernel k.pkl --labels y.csv", "pickle"),
+        ("--kernel y.csv --labels y.csv", "must be square"),
+        ("--kernel k.npy --labels curve.csv", "21 rows, but there are 400"),
+        ("--kernel k.npy --labels y.csv --samples 200", "--samples needs --data"),
+        ("--kernel k.npy --labels y.csv --plot a.bmp", "must end in"),
+        ("--kernel k.npy --labels y.csv --save-task a.txt", "must end in"),
+        ("--learning-curve curve.csv --data digits", "--data cannot go with --learning-curve"),
+        ("--learning-curve sweep.csv", "has no column n"),
+        ("--learning-curve zero.csv", "row 3: kappa is 0"),
+        ("--learning-curve short.csv", "too few samples"),
+        ("--data k.npy", "needs --labels"),
+        ("--data digits --samples 5", "--samples is 5"),
+        ("--data .", "holds none of"),
+    ],
+)
+def test_bad_input(run, tmp_path, arguments, message):
+    (tmp_path / "k.pkl").write_bytes(pickle.dumps(np.eye(3)))
+    (tmp_path / "zero.csv").write_text("n,kappa,test_mse\n10,1,1\n20,0,1\n")
+    (tmp_path / "short.csv").write_text("n,kappa,test_mse\n10,1,1\n20,0.1,1\n")
+    assert message in run(arguments, status=2)
