@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import Any
 
 from ..verification.evidence import Kind
+from ..verification.verdicts import FAILURES
 from .mathml import lines
 
 Claim = Mapping[str, Any]
 
 FAULTS = "refuted", "conditional"
-FAILURES = "crashed", "timed-out"
 SEVERITY = "supports", "undecided", "refutes", *FAILURES
 # A claim that holds is counted under its strength.
 STANDINGS = (
@@ -55,7 +55,12 @@ class Findings:
     def __init__(self, report: Mapping[str, Any]) -> None:
         self.runs = runs(report)
         self.claims: dict[str, Claim] = {claim["id"]: claim for claim in report["claims"]}
-        self.wholes: dict[str, str] = {part: claim["id"] for claim in reversed(report["claims"]) for part in claim["parts"]}
+        self.wholes: dict[str, str] = {
+            part["id"]: whole["id"]
+            for whole in reversed(report["claims"])
+            for part in self._parts(whole)
+            if (part["source"], part["section"]) == (whole["source"], whole["section"])
+        }
         self.partial = all(each["run"]["selection"] for each in self.runs)
         present = dict.fromkeys(claim["source"] for claim in report["claims"])
         self.sources = sorted(present, key=lambda source: {"paper": 0, "post": 1, "extra": 3}.get(source, 2))
@@ -203,9 +208,8 @@ class Findings:
         for name, claim in self.claims.items():
             if claim["source"] == source:
                 listed = sections.setdefault(claim["section"], {})
-                whole = self.claims[self.wholes.get(name, name)]
-                if (whole["source"], whole["section"]) == (source, claim["section"]):
-                    listed.setdefault(whole["id"], whole)
+                whole = self.wholes.get(name, name)
+                listed.setdefault(whole, self.claims[whole])
                 listed.setdefault(name, claim)
         return {name: list(listed.values()) for name, listed in sections.items()}
 

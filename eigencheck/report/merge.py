@@ -20,6 +20,8 @@ def merge(reports: Mapping[Path, dict[str, Any]]) -> dict[str, Any]:
         known = len(joined)
         places = [_place(each, joined) for each in runs(report)]
         for claim in report["claims"]:
+            if not claim.get("correction"):
+                claim.pop("correction", None)
             for judged in _judged(claim):
                 items = [item | {"run": places[item.get("run", 0)]} for item in judged["evidence"]]
                 judged["evidence"] = [item for item in items if item["run"] >= known]
@@ -44,17 +46,17 @@ def _place(run: Mapping[str, Any], joined: list[dict[str, Any]]) -> int:
 
 def _judged(claim: dict[str, Any]) -> Iterator[dict[str, Any]]:
     yield claim
-    if claim.get("correction"):
+    if "correction" in claim:
         yield claim["correction"]
 
 
 def _absorb(claim: dict[str, Any], other: dict[str, Any], path: Path) -> None:
     for ours, theirs in zip(_judged(claim), _judged(other), strict=False):
-        if any(ours[name] != theirs[name] for name in ("statement", "assumptions")):
+        if any(ours[name] != theirs[name] for name in ("statement", "assumptions", "lines")):
             raise InputError(
                 f"{path} states {claim['id']} differently from the files before it, so they cannot be "
                 "merged: make all runs with one version of eigencheck"
             )
         ours["evidence"] += theirs["evidence"]
-    if other.get("correction") and not claim.get("correction"):
+    if "correction" in other and "correction" not in claim:
         claim["correction"] = other["correction"]

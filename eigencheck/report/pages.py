@@ -81,7 +81,7 @@ def _timings(benchmarks: Mapping[str, Any]) -> Table:
             result["group"],
             result["name"],
             duration(result["seconds"]),
-            duration(baseline) if isinstance(baseline := result["baseline"], int | float) else baseline or "",
+            result["baseline"] or "",
             "" if result["speedup"] is None else f"{result['speedup']:,.1f}×",
         ]
         for result in benchmarks["results"]

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -99,6 +100,7 @@ class Evidence(Model):
 
 class Judged(Model):
     statement: str
+    lines: int = Field(ge=0, le=10_000)
     assumptions: list[str]
     verdict: Verdict
     strength: Strength
@@ -106,7 +108,10 @@ class Judged(Model):
 
 
 class Correction(Judged):
+    claim: str
+    lines: int = Field(ge=1, le=10_000)
     explanation: str
+    added_hypothesis: bool
 
 
 class Symbol(Model):
@@ -133,11 +138,13 @@ class Claim(Judged):
     section: str
     named: bool
     symbols: list[Symbol]
-    reason: str | None = None
+    reason: str
+    out_of_scope: str
     readings: list[str]
     gaps: list[str]
     parts: list[str]
     depends_on: list[str]
+    used_by: list[str]
     disagreement: bool
     counterexample: Counterexample | None = None
     correction: Correction | None = None
@@ -167,13 +174,14 @@ class Mutation(Kills):
     rewritings_held: int
     failed_rewritings: list[Change]
     sample: int | None
+    failed_checks: int = 0
 
 
 class Timing(Model):
     group: str
     name: str
     seconds: float
-    baseline: float | str | None
+    baseline: str | None
     speedup: float | None
 
 
@@ -209,7 +217,14 @@ class Report(Run):
         for name, count in Counter(claim.id for claim in self.claims).most_common(1):
             if count > 1:
                 raise ValueError(f"the id {name!r} occurs {count} times")
+        parts = {claim.id: claim.parts for claim in self.claims}
+        try:
+            TopologicalSorter(parts).prepare()
+        except CycleError as error:
+            raise ValueError(f"{error.args[1][0]!r} is a part of itself") from None
         for claim in self.claims:
+            if any(part not in parts for part in claim.parts):
+                raise ValueError(f"a part of {claim.id!r} is missing")
             items = claim.evidence + (claim.correction.evidence if claim.correction else [])
             if any(item.run > len(self.merged) for item in items):
                 raise ValueError(f"evidence for {claim.id!r} names a run that is not listed")

@@ -57,7 +57,7 @@ def gpu(*claims):
 
 
 def test_merging_decides_again_and_keeps_each_results_run(run, tmp_path):
-    undecided = claim("eq-3", verdict="undecided", strength=None, evidence=[evidence("eq-3", "timed-out")])
+    undecided = claim("eq-3", verdict="undecided", strength=None, evidence=[evidence("eq-3", "undecided")])
     simulated = claim("eq-3", verdict="undecided", evidence=[evidence("eq-3", kind="simulation")])
     files = {"cpu": report([claim("eq-1"), undecided]), "gpu": gpu(simulated, claim("eq-4"))}
     assert run("cpu.json", "gpu.json", "--out", "both", **files) == (0, "")
@@ -108,6 +108,8 @@ UNEVEN = PLOT | {"type": "heatmap", "colour": PLOT["y"], "columns": [1, 2], "row
         (sample() | {"schema": 2}, "format 2"),
         (report([claim("eq-1", verdict="fine")]), "claims[0].verdict"),
         (report([claim("eq-1", evidence=[{}])]), "claims[0].evidence[0].kind"),
+        (report([claim("lemma-1", parts=["lemma-1"])]), "a part of itself"),
+        (report([claim("lemma-1", parts=["eq-1"])]), "a part of 'lemma-1' is missing"),
         (report([claim("eq-1")] * 2), "occurs 2 times"),
         (report([claim("eq-1", evidence=[evidence("eq-1", run=1)])]), "a run that is not listed"),
         (report([claim("eq-1", evidence=[evidence("eq-1", plots=[UNEVEN])])]), "do not match the rows"),

@@ -45,6 +45,9 @@ def claim(claim_id, **fields):
         "section": "Section 1",
         "named": claim_id.startswith(("eq", "lemma", "theorem")),
         "statement": "a = b",
+        "lines": 1,
+        "out_of_scope": "",
+        "used_by": [],
         "assumptions": ["α > 1"],
         "symbols": [{"typed": "alpha", "latex": r"\alpha", "meaning": "an exponent"}],
         "verdict": "holds",
@@ -61,7 +64,9 @@ def claim(claim_id, **fields):
 
 def refuted(claim_id, resting=(), **fields):
     correction = {
+        "claim": claim_id,
         "statement": r"\kappa = n^{-\alpha}",
+        "lines": 1,
         "verdict": "holds",
         "strength": "proved",
         "explanation": "The exponent has the wrong sign.",
@@ -107,14 +112,14 @@ def sample():
                 "eq-79", statement="r = 1", evidence=[evidence("eq-79", plots=[PLOT], trusted=["A limit."])]
             ),
             wrong,
-            wrong | {"id": "lemma-7", "title": "A lemma", "parts": ["eq-79", "eq-80"]},
+            wrong | {"id": "lemma-7", "title": "A lemma", "lines": 0, "parts": ["eq-79", "eq-80"]},
             claim(
                 "post-bias",
                 source="post",
                 strength="simulated",
                 evidence=[evidence("post-bias", kind="simulation", plots=[PLOT], resolution=0.05)],
             ),
-            claim("eq-7", verdict="definition", strength=None, evidence=[]),
+            claim("eq-7", verdict="definition", strength=None, lines=0, evidence=[]),
             claim("extra-limit", source="extra"),
         ]
     )
@@ -129,6 +134,6 @@ def sample():
         "failed_rewritings": [mutant],
         "sample": None,
     }
-    timing = {"group": "Figure 1", "name": "ours", "seconds": 0.05, "baseline": 1.9, "speedup": 38.0}
+    timing = {"group": "Figure 1", "name": "ours", "seconds": 0.05, "baseline": "NumPy", "speedup": 38.0}
     result["benchmarks"] = {"hardware": {"name": "two cores"}, "results": [timing]}
     return result
