@@ -11,18 +11,20 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
-from ..language import symbols as s
-from ..measurement.datasets import Dataset, read_dataset
-from ..measurement.kernels import kernel_matrix, relu_features
-from ..measurement.labels import targets_from
-from ..measurement.measure import measure
-from ..measurement.plotting import direct_plots, exponent_plots, sweep_plot
-from ..measurement.threads import one_thread, threads_for
-from ..plots import Axis, Curves, Series
-from ..theory.arguments import Floats
-from ..verification.evidence import Evidence, Step, Table
-from ..verification.witness import Profile, Run
+from eigencheck.errors import InputError
+from eigencheck.language import symbols as s
+from eigencheck.measurement.datasets import Dataset, read_dataset
+from eigencheck.measurement.kernels import kernel_matrix, relu_features
+from eigencheck.measurement.labels import targets_from
+from eigencheck.measurement.measure import measure
+from eigencheck.measurement.plotting import direct_plots, exponent_plots, sweep_plot
+from eigencheck.measurement.threads import threads_for
+from eigencheck.plots import Axis, Curves, Series
+from eigencheck.simulation.host import one_blas_thread
+from eigencheck.theory.arguments import Floats
+from eigencheck.verification.evidence import Evidence, Step, Table
+from eigencheck.verification.witness import Profile, Run
+
 from .display import percent, rounded
 from .question import Question
 
@@ -107,13 +109,13 @@ def random_features(data: Dataset, sizes: Sizes, seed: int) -> tuple[Panels, Pan
     forecast = measured.predict(N, counts[:, None], FEATURE_RIDGES)
 
     random = np.random.default_rng(seed)
-    with one_thread():
+    with one_blas_thread():
         trials = np.array([_feature_trial(data.points, signs, counts, random) for _ in range(sizes.trials)])
     means, sems = trials.mean(axis=0), trials.std(axis=0, ddof=1) / np.sqrt(sizes.trials)
     method = (
-        f"{data.name}, in two classes: {sizes.trials} regressions on n = {N} images with random ReLU features. The "
-        f"estimates use the task that `measure` finds from the NNGP kernel of {len(signs):,} images, with no "
-        "random features. A gap is a share of the test error, since the train error can be near 0."
+        f"{data.name}, in two classes: {sizes.trials} regressions on n = {N} images with random ReLU "
+        f"features. The estimates use the task that `measure` finds from the NNGP kernel of "
+        f"{len(signs):,} images. A gap is a share of the test error, since the train error can be near 0."
     )
 
     def panels(part: int, name: str, estimate: Floats) -> Panels:
@@ -199,7 +201,7 @@ def ridge_sweeps(data: Dataset, kernel_name: str, seed: int) -> Panels:
 
 
 def sweep_errors(kernel: Floats, targets: Floats, ridges: Floats, seed: int) -> tuple[Floats, Floats]:
-    """Leave-one-out and train errors, each with the shape (noises, ridges). The first ridge sets the noise."""
+    """Leave-one-out and train errors, each of shape (noises, ridges). The first ridge sets the noise."""
     with threads_for(len(kernel)):
         values, vectors = np.linalg.eigh(kernel)
         inverses = 1 / (np.maximum(values, 0) + ridges[:, None])

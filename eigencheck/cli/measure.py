@@ -31,7 +31,7 @@ def measure(
             "--kernel",
             "FILE|NAME",
             SOURCE,
-            "A kernel matrix (.npy, .npz, CSV). With --data: ntk (the default), nngp, rbf, laplace or myrtle.",
+            "A kernel matrix (.npy, .npz, CSV). With --data: ntk (default), nngp, rbf, laplace or myrtle.",
         ),
     ] = None,
     labels: Annotated[
@@ -43,7 +43,7 @@ def measure(
             "--data",
             "PATH|digits",
             SOURCE,
-            "A folder with MNIST, Fashion-MNIST, CIFAR-10 or SVHN; a file with a row for each point; or 'digits'.",
+            "A folder with (Fashion-)MNIST, CIFAR-10 or SVHN; a file with a row for each point; or 'digits'.",
         ),
     ] = None,
     learning_curve: Annotated[
@@ -186,7 +186,8 @@ def _from_files(kernel: Path, labels: Path) -> tuple[Any, Any]:
     matrix = read_matrix(kernel, KERNEL_NAMES)
     if matrix.ndim != 2 or len(matrix) != matrix.shape[1]:
         raise InputError(
-            f"{kernel} has shape {matrix.shape}, but a kernel must be square. Is it truncated, or raw data for --data?"
+            f"{kernel} has shape {matrix.shape}, but a kernel must be square. "
+            "Is it truncated, or raw data for --data?"
         )
     return matrix, read_labels(labels, len(matrix))
 

@@ -22,7 +22,7 @@ def print_text(source: str, result: Measurement, forecast: Forecast, fits: Seque
     if result.labels:
         _line("Labels", result.labels)
     _line("α", _exponent(result.alpha_fit, result.alpha_interval))
-    _line("β", _exponent(result.error_fit and result.error_fit.beta, result.beta_interval))
+    _line("β", _exponent(result.error_fit.beta if result.error_fit else None, result.beta_interval))
     _line("Noise σ²", _noise(result))
     if result.alpha_fit:
         sizes = result.curve.n[window(result.curve.n)]
@@ -46,7 +46,7 @@ def print_text(source: str, result: Measurement, forecast: Forecast, fits: Seque
     _table([row for place, row in enumerate(rows) if not place or str(row) != str(rows[place - 1])])
     if fits:
         print(
-            f"\nThe sweep against Lemma 10, for train/test up to {LARGEST_RATIO} and scaled to the first ridge"
+            f"\nThe sweep against Lemma 10, for train/test up to {LARGEST_RATIO}, scaled to the first ridge"
         )
         _table([_sweep_row(fit) for fit in fits])
 
@@ -107,7 +107,8 @@ def _noise(result: Measurement) -> str:
 
 def _condition(verdict: Interpolation) -> str:
     sign = "≤" if verdict.condition == "strictly met" else ">"
-    text = f"{verdict.condition}: σ²_rel = {verdict.relative_noise:.2g} {sign} (β − α)/(α(α − 1)) = {verdict.threshold:.2g}. "
+    text = f"{verdict.condition}: σ²_rel = {verdict.relative_noise:.2g} {sign} "
+    text += f"(β − α)/(α(α − 1)) = {verdict.threshold:.2g}. "
     if verdict.condition == "strictly met":
         text += "Interpolation is optimal."
     else:

@@ -68,19 +68,21 @@ def read_labels(path: Path, count: int) -> NDArray[Any]:
         cells.shape[1] > 1 and all(map(str.isdecimal, cells[:, 0])) and _counts_up(cells[:, 0].astype(float))
     ):
         cells = cells[:, 1:]
-    elif separator == "," and cells.shape[1] == 2 and all(re.fullmatch(r"-?\d+,\d+", line) for line in lines):
-        if set(cells.flat) - {"0", "1"}:
-            raise InputError(f"{path}: {lines[-1]!r} may be one number or two. Write it with a decimal point")
+    elif (
+        set(cells.flat) - {"0", "1"}
+        and separator == ","
+        and all(re.fullmatch(r"-?\d+,\d+", line) for line in lines)
+    ):
+        raise InputError(f"{path}: {lines[-1]!r} may be one number or two. Write it with a decimal point")
     return _numbers_or_names(path, cells)
 
 
 def read_array(path: Path, names: tuple[str, ...] = ()) -> NDArray[Any]:
     """An .npy file is mapped, not loaded, so that a large kernel takes no memory of its own."""
     try:
-        loaded = np.load(path, mmap_mode="r", allow_pickle=False)
-        if isinstance(loaded, np.ndarray):
-            return loaded
-        with loaded:
+        if not _start(path).startswith(ZIP):
+            return np.lib.format.open_memmap(path, "r")
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as loaded:
             members = loaded.zip.infolist()
             if any(member.filename.endswith(".pkl") for member in members):
                 raise _pickled(path)
@@ -109,9 +111,13 @@ def _pickled(path: Path) -> InputError:
     )
 
 
-def _is_binary(path: Path) -> bool:
+def _start(path: Path) -> bytes:
     with path.open("rb") as file:
-        start = file.read(len(NPY))
+        return file.read(len(NPY))
+
+
+def _is_binary(path: Path) -> bool:
+    start = _start(path)
     if start.startswith(PICKLE) or path.suffix.lower() in PICKLE_SUFFIXES:
         raise _pickled(path)
     return start.startswith((NPY, ZIP)) or path.suffix.lower() in (".npy", ".npz")

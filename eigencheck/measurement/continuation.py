@@ -24,7 +24,7 @@ RATIOS = np.geomspace(1, 2**20, 81)
 
 @dataclass(frozen=True)
 class Continuation:
-    """The tail's exponents, and how far log error may lie from its forecast at `RATIOS` times the last size."""
+    """The tail's exponents, and how far off log error may be at `RATIOS` times the last size."""
 
     alpha: float
     beta: float
@@ -65,7 +65,7 @@ def continue_curve(curve: Curve, alpha: float, fit: ErrorFit) -> Continuation:
 
 
 def _walks(n: Floats, values: Floats, covariance: Floats) -> Walks:
-    """Generalised least squares for a line, plus a walk that starts at the largest size and runs backwards."""
+    """Generalised least squares for a line, plus a walk that runs backwards from the largest size."""
     back = np.log(n[-1] / n)
     near, far = np.minimum.outer(back, back), np.maximum.outer(back, back)
     walk, line = near**2 * (3 * far - near) / 6, np.stack([np.ones_like(back), -back], axis=1)

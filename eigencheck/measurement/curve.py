@@ -15,7 +15,7 @@ FEWEST_GROUPS, GROUP_OCTAVES = 4, 4
 
 @dataclass(frozen=True)
 class Curve:
-    """`kappa` is 1/tr((Kₙ + ridge·I)⁻¹) and `test` the held-out error. Covariances are of their logarithms."""
+    """`kappa` is 1/tr((Kₙ + ridge·I)⁻¹) and `test` the held-out error. Covariances are of their logs."""
 
     n: Floats
     ridge: Floats
@@ -23,7 +23,7 @@ class Curve:
     test: Floats
     kappa_covariance: Floats
     test_covariance: Floats
-    # The standard deviation of log (K⁻¹)ⱼⱼ over points, at the largest size. The Gaussian model makes it near 0.
+    # The standard deviation of log (K⁻¹)ⱼⱼ over points, which the Gaussian model puts near 0.
     unevenness: float = 0.0
 
     @property
@@ -38,8 +38,9 @@ class Curve:
 
     def where(self, kept: Mask) -> "Curve":
         square = np.ix_(kept, kept)
-        columns = (column[kept] for column in (self.n, self.ridge, self.kappa, self.test))
-        return Curve(*columns, self.kappa_covariance[square], self.test_covariance[square], self.unevenness)
+        n, ridge, kappa, test = (column[kept] for column in (self.n, self.ridge, self.kappa, self.test))
+        covariances = self.kappa_covariance[square], self.test_covariance[square]
+        return Curve(n, ridge, kappa, test, *covariances, self.unevenness)
 
 
 def learning_curve(held: HeldOut) -> Curve:
@@ -59,7 +60,7 @@ def learning_curve(held: HeldOut) -> Curve:
 
 def log_mean_covariance(values: Floats) -> Floats:
     """What resampling the points (the columns) would give, were they independent."""
-    return np.cov(_relative(values)) / values.shape[1]
+    return np.cov(_relative(values)) / len(values.T)
 
 
 def _design_effect(values: Floats, held: HeldOut) -> float:
@@ -72,13 +73,15 @@ def _design_effect(values: Floats, held: HeldOut) -> float:
     fewest = max(FEWEST_GROUPS, held.groups[-1])
     compared = (held.groups >= fewest) & (held.groups < fewest * 2**GROUP_OCTAVES)
     between = freedom = 0.0
-    for size in np.flatnonzero(compared[SIZES_PER_OCTAVE:]) + SIZES_PER_OCTAVE:
+    for size in filter(compared.item, range(SIZES_PER_OCTAVE, len(compared))):
         change = relative[size] - relative[max(size - 2 * SIZES_PER_OCTAVE, 0)]
         edges = held.edges(size)
-        between += np.sum(np.add.reduceat(change, edges[:-1]) ** 2 / np.diff(edges)) / (change.var() or 1)
+        sums = np.add.reduceat(change, edges[:-1])
+        between += float(np.sum(sums**2 / np.diff(edges)) / (change.var() or 1))
         freedom += held.groups[size] - 1
     return between / freedom if between else 1.0
 
 
 def _relative(values: Floats) -> Floats:
-    return values / values.mean(axis=1, keepdims=True)
+    means: Floats = values.mean(axis=1, keepdims=True)
+    return values / means

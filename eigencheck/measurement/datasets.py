@@ -33,8 +33,12 @@ class Dataset:
     def __post_init__(self) -> None:
         if self.points.shape[:1] != self.labels.shape[:1] or not self.points.ndim:
             raise InputError(
-                f"{self.name} has points of shape {self.points.shape}, but labels of shape {self.labels.shape}"
+                f"{self.name} has points of shape {self.points.shape}, but labels {self.labels.shape}"
             )
+        if self.points.dtype.kind not in "biuf":
+            raise InputError(f"{self.name} holds {self.points.dtype}, but must hold real numbers")
+        if self.points.dtype.kind == "f":
+            require(self.name, self.points, np.isfinite(self.points), "finite")
 
     def sampled(self, count: int, seed: int = 0) -> "Dataset":
         """At most `count` points, drawn at random."""

@@ -24,7 +24,7 @@ class DirectFit:
 def direct_exponents(kernel: ArrayLike, targets: ArrayLike) -> DirectFit:
     """Fit λᵢ ∝ i^-α and Σ_{j≥i} vⱼ² ∝ i^-(β-1) between mode 20 and mode M/2, evenly in log i.
 
-    It is biased, since a sample of M points shows the true spectrum only for i ≪ M. It is here for comparison.
+    It is biased, since a sample of M points shows the true spectrum only for i ≪ M.
     """
     matrix = np.asarray(kernel, dtype=np.float64)
     with threads_for(len(matrix)):
@@ -34,7 +34,7 @@ def direct_exponents(kernel: ArrayLike, targets: ArrayLike) -> DirectFit:
     power = np.sum((vectors.T @ np.reshape(targets, (points, -1))) ** 2, axis=1) / points
     tail_power = np.cumsum(power)[::-1]
 
-    above_rounding = np.count_nonzero(eigenvalues > points * np.finfo(float).eps * eigenvalues[0])
+    above_rounding = int(np.count_nonzero(eigenvalues > points * np.finfo(float).eps * eigenvalues[0]))
     last = min(points // 2, above_rounding)
     if last < 4:
         return DirectFit(np.nan, np.nan, eigenvalues, tail_power)

@@ -14,8 +14,7 @@ from scipy.linalg import solve_triangular
 from ..theory.arguments import Floats, Mask
 from .curve import Curve
 
-LEVEL = 0.95
-QUANTILE = 2.0  # Student's t at that level, for the 60 or so degrees of freedom behind the covariances.
+QUANTILE = 2.0  # Student's t at 95%, for the 60 or so degrees of freedom behind the covariances.
 # A window runs from the largest n down by this factor. The first is the one reported.
 WINDOWS = 32, 64, 16, 8
 SMALLEST_SIZE, FEWEST_SIZES, NARROWEST_WINDOW = 10, 5, 3
@@ -97,20 +96,20 @@ def long_enough(n: Floats) -> bool:
 def fit_alpha(curve: Curve) -> Exponent:
     log_kappa, inside = np.log(curve.kappa), window(curve.n)
     # On Gaussian power laws 1/tr(K⁻¹) follows (n + 2 − 3/2α)^-α, up to O(n⁻²).
-    rough = -_slope_weights(np.log(curve.n), inside) @ log_kappa
+    rough = float(-_slope_weights(np.log(curve.n), inside) @ log_kappa)
     x = np.log(curve.n + 2 - 1.5 / max(rough, 1))
     weights = _slope_weights(x, inside)
     alpha = float(-weights @ log_kappa)
     sampling = math.sqrt(weights @ curve.kappa_covariance @ weights)
-    shift = max(abs(-_slope_weights(x, window(curve.n, span)) @ log_kappa - alpha) for span in WINDOWS)
+    shift = max(abs(float(_slope_weights(x, window(curve.n, span)) @ log_kappa) + alpha) for span in WINDOWS)
     interval = Interval(alpha - QUANTILE * sampling, alpha + QUANTILE * sampling).widened(alpha, shift)
     drift, excess = _drift(x[inside], (log_kappa + alpha * x)[inside], curve.where(inside).kappa_covariance)
     drift = Interval(alpha + drift.low, alpha + drift.high)
-    return Exponent(alpha, interval, sampling, float(shift), drift, excess < ALPHA_DRIFT * alpha)
+    return Exponent(alpha, interval, sampling, shift, drift, excess < ALPHA_DRIFT * alpha)
 
 
 def fit_error(curve: Curve, alpha: float, noise: float | None) -> ErrorFit:
-    """Generalised least squares on log error, with profile-likelihood intervals. `noise=None` estimates it."""
+    """Generalised least squares on log error, with profile-likelihood intervals."""
     steepest = 1.999 * alpha
     known_floor = None if noise is None else alpha * noise
     curve = _allowing_for_first_modes(curve, steepest, known_floor)
@@ -155,7 +154,7 @@ def fit_error(curve: Curve, alpha: float, noise: float | None) -> ErrorFit:
 
 
 def _allowing_for_first_modes(curve: Curve, steepest: float, floor: float | None) -> Curve:
-    """Lemma 3 has an O(n^-2α) term, which fades slowly when β nears 2α + 1. Its size depends on the first modes.
+    """Lemma 3 has an O(n^-2α) term, set by the first modes, which fades slowly when β nears 2α + 1.
 
     It joins the covariance, as an unknown multiple of the signal that is of order 1 at the smallest size.
     """
@@ -180,22 +179,19 @@ def _search(curve: Curve, steepest: float, floor: float | None) -> tuple[ErrorLa
     last = math.log(curve.test[-1])
     bounds = np.array([(0, steepest), (0, 10) if floor is None else (last - 10, last + 1)], dtype=float)
     for _ in range(ZOOMS + 1):
-        axes = np.linspace(*bounds.T, GRID).T
-        slope, second = (grid.ravel() for grid in np.meshgrid(*axes))
-        if floor is None:
-            laws = ErrorLaws(np.ones_like(slope), slope, -np.expm1(-second))
-        else:
-            level = np.exp(second) + floor
-            laws = ErrorLaws(level, slope, floor / level)
-        residuals = data - laws.shape(curve.n / curve.n[-1]) @ whiten
-        if floor is None:
-            laws = ErrorLaws(np.exp(residuals @ constant / (constant @ constant)), slope, laws.share)
-        misfit = np.sum((residuals - np.log(laws.level)[:, None] * constant) ** 2, axis=1)
+        slope, second = np.ix_(*np.linspace(bounds[:, 0], bounds[:, 1], GRID).T)
+        level = np.exp(second) + (floor or 0)
+        share = -np.expm1(-second) if floor is None else floor / level
+        residuals = data - ErrorLaws(level, slope, share).shape(curve.n / curve.n[-1]) @ whiten
+        log_level = residuals @ constant / (constant @ constant) if floor is None else np.log(level)
+        residuals -= log_level[..., None] * constant
+        misfit = np.einsum("ijk,ijk->ij", residuals, residuals)
 
-        near = np.stack([slope, second])[:, misfit <= misfit.min() + 3 * QUANTILE**2]
+        near = np.stack(np.broadcast_arrays(slope, second))[:, misfit <= misfit.min() + 3 * QUANTILE**2]
         margin = 4 * np.diff(bounds)[:, 0] / GRID
         bounds = np.stack([near.min(axis=1) - margin, near.max(axis=1) + margin]).clip(*bounds.T).T
-    return laws, misfit
+    fields = np.broadcast_arrays(np.exp(log_level), slope, share)
+    return ErrorLaws(*map(np.ravel, fields)), misfit.ravel()
 
 
 def _drift(x: Floats, residuals: Floats, covariance: Floats) -> tuple[Interval, float]:
@@ -213,7 +209,7 @@ def _drift(x: Floats, residuals: Floats, covariance: Floats) -> tuple[Interval, 
 
 def _slope_weights(x: Floats, inside: Mask) -> Floats:
     centred = np.where(inside, x - x[inside].mean(), 0)
-    return centred / (centred @ centred)
+    return centred / float(centred @ centred)
 
 
 def _hull(values: Floats, also: float) -> Interval:

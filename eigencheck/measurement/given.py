@@ -14,7 +14,7 @@ LEAST_SCATTER = 1e-3
 
 
 def given_curve(n: ArrayLike, kappa: ArrayLike, test: ArrayLike, test_sem: ArrayLike | None) -> Curve:
-    """Rows may come in any order. Repeated or very close sizes are averaged. Errors are taken as independent."""
+    """Repeated or very close sizes are averaged, and errors of measurement are taken as independent."""
     n, kappa, test = positive("n", n), positive("kappa", kappa), positive("test", test)
     sem = np.zeros_like(test) if test_sem is None else nonnegative("test_sem", test_sem)
     if n.ndim != 1 or not n.size or not n.shape == kappa.shape == test.shape == sem.shape:

@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack, solve_triangular
 
+from ..simulation.host import one_blas_thread
 from ..theory.arguments import Floats, Indices
-from .threads import one_thread, threads_for
+from .threads import threads_for
 
 SIZES_PER_OCTAVE = 4
 SMALLEST_GROUP = 12
@@ -44,7 +45,8 @@ class HeldOut:
     precisions: Floats
 
     def edges(self, size: int) -> Indices:
-        return np.arange(self.groups[size] + 1) * self.errors.shape[1] // self.groups[size]
+        groups = int(self.groups[size])
+        return np.arange(groups + 1) * len(self.errors.T) // groups
 
 
 def hold_out(kernel: NDArray[Any], targets: Floats, order: Indices, fewest_groups: int = 1) -> HeldOut:
@@ -73,8 +75,8 @@ def hold_out(kernel: NDArray[Any], targets: Floats, order: Indices, fewest_group
 def _fill_group(
     held: HeldOut, start: int, members: list[tuple[int, int]], factor: Floats, targets: Floats
 ) -> None:
-    """`members` pairs the index of a size with the length of the group, at that size, that begins at `start`."""
-    with one_thread():
+    """`members` pairs the index of a size with the length of its group that begins at `start`."""
+    with one_blas_thread():
         innovations = solve_triangular(factor, targets, lower=True, check_finite=False)
         for size, length in members:
             n = held.n[size]
@@ -82,7 +84,7 @@ def _fill_group(
             held.errors[place] = _squared_rows(later @ innovations[n:length])
             held.precisions[place] = 1 / _squared_rows(later)
     inverse, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
-    with one_thread():
+    with one_blas_thread():
         for size, _ in members:
             n = held.n[size]
             leading, place = inverse[: n + 1, : n + 1].T, (size, slice(start, start + n + 1))

@@ -85,7 +85,7 @@ def compare_sweep(
     train: ArrayLike,
     added_noise: ArrayLike,
 ) -> list[SweepFit]:
-    """`relative_noise` is the task's own. `added_noise` is σ² over the ridgeless error before it was added."""
+    """`relative_noise` is the task's own. `added_noise` is σ² over the ridgeless error without it."""
     test, train, added_noise = broadcast(
         test=positive("test", test),
         train=nonnegative("train", train),
@@ -97,7 +97,7 @@ def compare_sweep(
         inside = np.flatnonzero((added_noise == level) & (ratios <= LARGEST_RATIO))
         if len(inside) < FEWEST_RIDGES:
             raise InputError(
-                f"the sweep has {len(inside)} ridges with train/test at most {LARGEST_RATIO} at relative noise "
+                f"the sweep has {len(inside)} ridges with train/test ≤ {LARGEST_RATIO} at relative noise "
                 f"{level:g}, but Lemma 10 holds only there, and a comparison needs {FEWEST_RIDGES}"
             )
         inside = inside[ratios[inside].argsort()]

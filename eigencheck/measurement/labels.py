@@ -63,7 +63,7 @@ def _array(labels: ArrayLike) -> NDArray[Any]:
 
 def _names(array: NDArray[Any]) -> NDArray[np.str_]:
     names = np.strings.strip(array.astype(str))
-    missing = np.isin(names, MISSING) | np.equal(array.astype(object) if array.dtype == object else 0, None)
+    missing = np.isin(names, MISSING) | [label is None for label in array]
     if missing.any():
         raise InputError(f"labels[{missing.argmax()}] is missing")
     return names

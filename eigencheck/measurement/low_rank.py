@@ -33,7 +33,7 @@ class LowRank:
 
     @property
     def rank(self) -> int:
-        return self.features.shape[1]
+        return len(self.features.T)
 
 
 def require_semidefinite(sample: Sample) -> None:

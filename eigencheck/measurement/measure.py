@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
+from ..simulation.host import one_blas_thread
 from ..theory.arguments import nonnegative, number, require
 from .continuation import continue_curve
 from .curve import Curve, learning_curve
@@ -32,7 +33,7 @@ from .low_rank import LowRank, factorise, require_semidefinite, ridge_path
 from .result import UNKNOWN, Measurement
 from .screening import Sample, screen
 from .spectrum import Totals, fit_path_task, fit_task
-from .threads import one_thread, threads_for
+from .threads import threads_for
 
 # A size is used while nκ, a typical small eigenvalue, is this far above rounding: κ is then right to 1%.
 RESOLVED = 16
@@ -56,7 +57,7 @@ def measure(
     labels_as: LabelKind = "auto",
     seed: int = 0,
 ) -> Measurement:
-    """Measure α, β and the noise of kernel regression on these points, and find a task that predicts its error.
+    """Measure α, β and the noise, and find a task that predicts the held-out error of kernel regression.
 
     `kernel` is the square matrix K(xᵢ, xⱼ), not divided by its size. `labels` are classes, one-hot rows or
     real values; `labels_as` settles which, for whole numbers. `noise` is σ², summed over columns, and is
@@ -92,7 +93,7 @@ def measure_curve(
     noise: float | None = None,
 ) -> Measurement:
     """The same from results at hand: 1/tr(Kₙ⁻¹) and the ridgeless test error at several training sizes."""
-    with one_thread():
+    with one_blas_thread():
         return _from_learning_curve(given_curve(n, kappa, test, test_sem), None, _noise(noise))
 
 
@@ -110,14 +111,13 @@ def _measure_sample(sample: Sample, noise: float | None) -> Measurement:
     if low_rank and low_rank.exact and low_rank.rank < NEARLY_FULL * points:
         return _from_ridge_path(low_rank, totals, noise, f"the kernel has rank {low_rank.rank:,}")
 
-    alpha = curve and fit_alpha(curve)
-    if curve is None or alpha is None or (not alpha.settled and alpha.drift.high > STEEP):
+    if curve is None or (not (alpha := fit_alpha(curve)).settled and alpha.drift.high > STEEP):
         if low_rank is None or low_rank.rank > PATH_POINTS:
             low_rank = factorise(replace(sample, order=sample.order[:PATH_POINTS]))
-        return _from_ridge_path(
-            replace(low_rank, exact=False), totals, noise, "the eigenvalues fall ever faster"
-        )
-    with one_thread():
+        too_steep = f"the eigenvalues fall too fast for {sample.precision.dtype} to show one"
+        reason = too_steep if curve is None else "the eigenvalues fall ever faster"
+        return _from_ridge_path(replace(low_rank, exact=False), totals, noise, reason)
+    with one_blas_thread():
         result = _from_learning_curve(curve, totals, noise)
     note = (
         f"Only sizes up to {curve.n[-1]:,.0f} of {points:,} are used: beyond that the kernel is singular, or "
@@ -135,7 +135,7 @@ def _resolved_curve(sample: Sample) -> tuple[Curve | None, bool]:
         except NotPositiveDefinite as failure:
             groups = math.ceil(2 * points / failure.size)
             continue
-        with one_thread():
+        with one_blas_thread():
             curve = learning_curve(held)
         resolved = curve.n * curve.kappa >= RESOLVED * sample.rounding(curve.n)
         # A singular matrix can factorise by luck. Then κ collapses at the last size alone.
@@ -166,9 +166,8 @@ def _from_ridge_path(low_rank: LowRank, totals: Totals, noise: float | None, rea
 
 def _from_learning_curve(curve: Curve, totals: Totals | None, noise: float | None) -> Measurement:
     alpha, samples = fit_alpha(curve), round(curve.n[-1])
-    if noise is not None and alpha.value * noise > curve.test[-1] * math.exp(
-        0.25 + 4 * curve.test_spread[-1]
-    ):
+    highest_floor = curve.test[-1] * math.exp(0.25 + 4 * curve.test_spread[-1])
+    if noise is not None and alpha.value * noise > highest_floor:
         raise InputError(
             f"noise is {noise:g}, but a ridgeless error of {curve.test[-1]:.3g} at n = {samples:,} "
             f"allows at most about {curve.test[-1] / alpha.value:.3g}"

@@ -1,4 +1,4 @@
-"""Appendix B's proxy method as printed: straight lines through κ(n) and the ridgeless error on log–log axes."""
+"""Appendix B's proxy method as printed: log–log lines through κ(n) and the ridgeless error."""
 
 from dataclasses import dataclass
 

@@ -9,9 +9,8 @@ SAME_DIRECTION = 1 - 1e-14
 
 # arccos(c)/√(1 − c) is analytic on [0, 1]. This polynomial in 2c − 1 is within 1e-14 of it, and it
 # vectorises on a CPU, where XLA's own arccos does not.
-_ARCCOS = np.polynomial.chebyshev.cheb2poly(
-    np.polynomial.chebyshev.chebinterpolate(lambda t: np.arccos((t + 1) / 2) / np.sqrt((1 - t) / 2), 17)
-)
+_COSINES = (np.polynomial.chebyshev.chebpts1(18) + 1) / 2
+_ARCCOS = np.linalg.solve(np.vander(2 * _COSINES - 1), np.arccos(_COSINES) / np.sqrt(1 - _COSINES))
 
 
 def relu_moments(covariance: Array, scale: Array) -> tuple[Array, Array]:
@@ -21,6 +20,6 @@ def relu_moments(covariance: Array, scale: Array) -> tuple[Array, Array]:
     """
     cosine = covariance / jnp.where(scale > 0, scale, 1)
     size = jnp.where(abs(cosine) < SAME_DIRECTION, abs(cosine), 1)
-    acute = jnp.sqrt(1 - size) * jnp.polyval(jnp.asarray(_ARCCOS[::-1]), 2 * size - 1, unroll=len(_ARCCOS))
+    acute = jnp.sqrt(1 - size) * jnp.polyval(jnp.asarray(_ARCCOS), 2 * size - 1, unroll=len(_ARCCOS))
     slope = jnp.where(cosine > 0, jnp.pi - acute, acute) / jnp.pi
     return scale * jnp.sqrt((1 - size) * (1 + size)) / jnp.pi + slope * covariance, slope

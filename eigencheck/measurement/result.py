@@ -17,7 +17,7 @@ from ..theory.tuning import optimal_ridge
 from .continuation import RATIOS, Continuation
 from .curve import Curve
 from .direct import DirectFit
-from .exponents import QUANTILE, ErrorFit, Exponent, Interval
+from .exponents import QUANTILE, SMALLEST_SIZE, ErrorFit, Exponent, Interval
 from .interpolation import Interpolation, SweepFit, compare_sweep, judge_interpolation
 
 UNKNOWN = Interval(math.nan, math.nan)
@@ -41,7 +41,7 @@ class Forecast:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Measurement:
-    """Intervals are at 95%. An exponent and its interval are NaN where the data follows no power law.
+    """Intervals are at 95%. An exponent is NaN where the data follows no power law.
 
     `notes` says, in sentences, all that qualifies the numbers. `alpha_fit` and `error_fit` hold the fits of
     the exponents that were found, with the parts of their uncertainty.
@@ -61,7 +61,8 @@ class Measurement:
     _direct: Callable[[], DirectFit] | None = None
 
     def __repr__(self) -> str:
-        return f"Measurement(alpha={self.alpha:.3f}, beta={self.beta:.3f}, noise={self.noise:.3g}, notes={self.notes})"
+        numbers = f"alpha={self.alpha:.3f}, beta={self.beta:.3f}, noise={self.noise:.3g}"
+        return f"Measurement({numbers}, notes={self.notes})"
 
     @property
     def alpha(self) -> float:
@@ -82,7 +83,9 @@ class Measurement:
     @property
     def interpolation(self) -> Interpolation | None:
         """Corollary 1's verdict, which needs both exponents. `optimal_ridge` does not."""
-        return self.alpha_fit and self.error_fit and judge_interpolation(self.alpha_fit, self.error_fit)
+        if self.alpha_fit is None or self.error_fit is None:
+            return None
+        return judge_interpolation(self.alpha_fit, self.error_fit)
 
     @cached_property
     def direct(self) -> DirectFit | None:
@@ -100,7 +103,7 @@ class Measurement:
     def compare_sweep(
         self, test: ArrayLike, train: ArrayLike, added_noise: ArrayLike = 0.0
     ) -> list[SweepFit]:
-        """Lemma 10 against errors measured at several ridges, and optionally several levels of added noise."""
+        """Lemma 10 against errors measured at several ridges, for each level of added noise."""
         if (verdict := self.interpolation) is None:
             raise InputError("Lemma 10 needs both exponents, and the curve follows no power law")
         return compare_sweep(self.alpha, self.beta, verdict.relative_noise, test, train, added_noise)
@@ -112,7 +115,7 @@ class Measurement:
         misfit = np.log(predict(self.task, curve.n, ridge=curve.ridge).test / curve.test)
         width = np.hypot(QUANTILE * curve.test_spread, misfit)
         # A curve that the user brings may start late, and says nothing of the modes before that.
-        before = width[0] if self.labels else math.nan
+        before = width[0] if curve.learned[0] <= SMALLEST_SIZE else math.nan
         width = np.interp(np.log(learned), np.log(curve.learned), width, left=before)
         uneven = curve.unevenness**2
         to_ridge = np.hypot(FEW_MODES * np.sqrt(learned), UNEVEN_RIDGE * uneven * learned) / (learned + 3)

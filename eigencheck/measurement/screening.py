@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
+from ..simulation.host import free_memory, require_memory
 from ..theory.arguments import Floats, Indices, Mask, floats, require
 
 FEWEST_SAMPLES, MOST_SAMPLES = 100, 100_000
@@ -55,6 +56,7 @@ def screen(kernel: ArrayLike, targets: Floats, seed: int) -> Sample:
         order = _shuffled(matrix, targets, ~redundant, seed)
     if not np.ptp(targets[order], axis=0).any():
         raise InputError("the labels are all the same, so there is nothing to learn")
+    require_memory(8 * len(order) ** 2, free_memory(), f"measuring {len(order):,} points")
     return Sample(matrix, targets, order, precision)
 
 
@@ -99,13 +101,11 @@ def _precision(matrix: NDArray[Any], rows: Indices) -> np.finfo[Any]:
 
 
 def _redundant(matrix: NDArray[Any], order: Indices, eps: float) -> Mask:
-    """Rows that are zero, or are a multiple of a row earlier in `order`. Also refuses what no kernel can be."""
+    """Rows that are zero, or a multiple of one earlier in `order`. Also refuses what no kernel can be."""
     diagonal = matrix.diagonal().astype(float)
     negligible = eps * diagonal.max()
     if diagonal.min() < -negligible:
-        raise InputError(
-            f"the kernel is not positive semi-definite: diagonal entry {diagonal.argmin()} is {diagonal.min():.3g}"
-        )
+        raise InputError(f"the kernel is not positive semi-definite: its diagonal holds {diagonal.min():.3g}")
     redundant = diagonal <= 0
     inverse_lengths = np.maximum(diagonal, negligible * eps + np.finfo(float).tiny) ** -0.5
 

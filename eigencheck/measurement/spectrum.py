@@ -55,7 +55,7 @@ def fit_task(curve: Curve, totals: Totals | None, tail: Continuation) -> Task:
 
 
 def fit_path_task(path: Curve, totals: Totals, noise: float | None, finite: bool) -> Task:
-    """For a ridge path. Modes that the best ridge leaves unlearned hold no power: to the data they are noise."""
+    """For a ridge path. Modes that the best ridge leaves unlearned hold no power, and count as noise."""
     edges = np.geomspace(totals.trace, path.kappa[-1], 2 * LEVELS + 1)
     if finite:
         eigenvalues, multiplicities = _whole_modes(edges, _fit_counts(path, edges, totals, None))
@@ -113,7 +113,7 @@ def _whole_modes(edges: Floats, counts: Floats) -> tuple[Floats, Floats]:
 
 
 def _power_design(curve: Curve, modes: Task, fitted: Prediction, noise: float) -> tuple[Floats, Floats]:
-    """The error that unit power at each level would leave, and roughly the signal that lies below each level."""
+    """The error that unit power at each level would leave, and roughly the signal below each level."""
     gain, kappa = fitted.overfitting_coefficient, fitted.kappa[:, None]
     design = gain[:, None] * (kappa / (modes.eigenvalues + kappa)) ** 2
     signal = np.maximum(curve.test / gain - noise, 0.01 * curve.test / gain)
@@ -141,7 +141,8 @@ def _at(eigenvalues: Floats, kappa: Floats, values: Floats) -> Floats:
     """`values` where κ equals each eigenvalue."""
     rising = np.argsort(kappa)
     at = np.log(np.maximum(eigenvalues, kappa.min()))
-    return np.exp(np.interp(at, np.log(kappa[rising]), np.log(values[rising])))
+    logarithms: Floats = np.interp(at, np.log(kappa[rising]), np.log(values[rising]))
+    return np.exp(logarithms)
 
 
 def _smooth_fit(
@@ -164,4 +165,5 @@ def _smooth_fit(
     solution: Floats = nnls(
         system / lengths, np.append(data / error, np.zeros(len(roughness))), maxiter=10_000
     )[0]
-    return solution / lengths * guess
+    solution *= guess / lengths
+    return solution

@@ -9,6 +9,7 @@ import numpy as np
 from jax import Array
 
 from ..files import replacing
+from ..simulation.host import free_memory, require_memory
 from ..theory.arguments import Floats
 from .arrays import read_array
 
@@ -41,6 +42,7 @@ def fill(
     columns = rows if columns is None else columns
     height, width = _even_side(len(rows), largest_side), _even_side(len(columns), largest_side)
     corners = product(range(0, len(rows), height), range(0, len(columns), width))
+    require_memory(8 * len(rows) * len(columns), free_memory(), f"a kernel of {len(rows):,} points")
     matrix = np.empty((len(rows), len(columns)))
     for top, left in progress([(top, left) for top, left in corners if top <= left or not symmetric]):
         tile = matrix[top : top + height, left : left + width]

@@ -83,10 +83,11 @@ def test_other_spectra_get_no_exponent(eigenvalues):
 
 def test_sorted_rows_give_the_same_answer_as_shuffled():
     kernel, values = power_law(1.5, 2, 1000)
-    classes = np.digitize(values, [-1, 0, 1])
+    classes = np.where(values > 0, "up", "down")
     order = classes.argsort()
     shuffled, ordered = ec.measure(kernel, classes), ec.measure(kernel[np.ix_(order, order)], classes[order])
-    assert (ordered.alpha, ordered.beta) == pytest.approx((shuffled.alpha, shuffled.beta), rel=1e-9)
+    assert ordered.alpha == pytest.approx(shuffled.alpha, rel=1e-9)
+    assert ordered.curve.test == pytest.approx(shuffled.curve.test, rel=1e-9)
     assert ordered.predict(4000).test == pytest.approx(shuffled.predict(4000).test, rel=1e-6)
 
 

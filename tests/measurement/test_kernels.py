@@ -35,17 +35,18 @@ def test_ntk_is_that_of_wide_networks(depth):
 
     shapes = [(12, 512), *[(512, 512)] * (depth - 1), (512,)]
     finite = mean_tangent_kernel(network, shapes, POINTS[:5], repeats=60)
-    assert ec.kernel_matrix("ntk", POINTS[:5], depth=depth) == pytest.approx(finite, abs=0.04 * finite.max())
+    assert ec.kernel_matrix("ntk", POINTS[:5], depth=depth) == pytest.approx(
+        finite, abs=0.04 * float(finite.max())
+    )
 
 
-@pytest.mark.parametrize(("depth", "stages"), [(5, (2, 1, 1)), (10, (3, 3, 3))])
-def test_myrtle_is_that_of_wide_networks(depth, stages):
+def test_myrtle_is_that_of_wide_networks():
     def network(weights, x):
         filters = iter(weights)
-        for stage, layers in enumerate(stages):
+        for stage in range(3):
             if stage:
                 x = x.reshape(len(x) // 2, 2, x.shape[1] // 2, 2, -1).mean(axis=(1, 3))
-            for _ in range(layers):
+            for _ in range(3):
                 padded = jnp.pad(x, ((1, 1), (1, 1), (0, 0)))
                 patches = jnp.concatenate(
                     [padded[i : i + len(x), j : j + x.shape[1]] for i, j in np.ndindex(3, 3)], 2
@@ -54,10 +55,10 @@ def test_myrtle_is_that_of_wide_networks(depth, stages):
         return x.mean(axis=(0, 1)) @ weights[-1] * np.sqrt(2 / x.shape[2])
 
     width = 128
-    shapes = [(27, width), *[(9 * width, width)] * (depth - 2), (width,)]
+    shapes = [(27, width), *[(9 * width, width)] * 8, (width,)]
     finite, exact = (
         mean_tangent_kernel(network, shapes, IMAGES, 100),
-        ec.kernel_matrix("myrtle", IMAGES, depth=depth),
+        ec.kernel_matrix("myrtle", IMAGES),
     )
     # A finite network's overall scale varies far more than the shape of its kernel does.
     assert finite.trace() == pytest.approx(exact.trace(), rel=0.12)

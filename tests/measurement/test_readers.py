@@ -53,7 +53,7 @@ def test_image_sets_whole_and_truncated(write, tmp_path):
     assert np.array_equal(data.points, images)
     assert np.array_equal(data.labels, CLASSES)
     content = path.read_bytes()
-    for length in len(content) // 2, 5, 0:
+    for length in len(content) - 100, 5, 0:
         path.write_bytes(content[:length])
         with pytest.raises(InputError, match="truncated"):
             read_dataset(tmp_path)
