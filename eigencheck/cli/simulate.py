@@ -112,14 +112,9 @@ def simulate(
     columns = _each_trial(result) if each_trial else result.to_dict()
     print_rows(columns | {"predicted_test": predicted.test, "predicted_train": predicted.train}, row_format)
     if np.any(result.infinite_mean):
-        typer.echo(
-            "Where test is inf, its true mean is infinite: each trial is finite, but their average never settles.",
-            err=True,
-        )
+        typer.echo("test is inf where its true mean is infinite, although each trial is finite.", err=True)
     if np.any(np.isinf(result.test_sem) & ~result.infinite_mean):
-        typer.echo(
-            "Where only test_sem is inf, the variance is infinite: the average settles slowly.", err=True
-        )
+        typer.echo("test_sem is inf where the true variance is infinite: the mean settles slowly.", err=True)
     if plot is not None:
         points = [
             Layer("test error", result.test, "points", result.test_sem),

@@ -1,6 +1,9 @@
 """Several processes, on one host or many, sharing a run through `jax.distributed`."""
 
 import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import jax
 import numpy as np
@@ -26,21 +29,48 @@ def join(coordinator: str, processes: int, process_id: int) -> None:
         # By default the coordinator would listen on every interface.
         coordinator_bind_address=coordinator,
     )
+    # On first use, the CPU's transport prints a greeting to standard output, where the results are due.
+    output = os.dup(1)
+    try:
+        os.dup2(2, 1)
+        _agree("joined")
+    finally:
+        os.dup2(output, 1)
+        os.close(output)
 
 
-def require_same(description: str) -> None:
-    if jax.process_count() > 1:
-        digests = multihost_utils.process_allgather(
-            np.frombuffer(hashlib.sha256(description.encode()).digest(), np.uint8)
-        )
-        if np.any(digests != digests[0]):
-            raise InputError(
-                "the processes were given different settings, but must all run the same simulation"
-            )
+class Disagreement(InputError):
+    """Every process raises this at the same point."""
 
 
-def pool(values: Floats) -> None:
-    """Fill the NaNs of `values` with what the other processes have found. All must call it in step."""
+@contextmanager
+def in_step() -> Iterator[None]:
+    """If the block fails in one process, end it in the others, which would otherwise wait for ever."""
+    try:
+        yield
+    except Disagreement:
+        raise
+    except Exception:
+        _agree("failed")
+        raise
+    _require_agreement("done")
+
+
+def pool(values: Floats, settings: str) -> None:
+    """Fill the NaNs of `values` with what the other processes have found. Call it inside `in_step`."""
+    _require_agreement(settings)
     if jax.process_count() > 1:
         with float64():
             np.fmax.reduce(multihost_utils.process_allgather(values), out=values)
+
+
+def _agree(text: str) -> bool:
+    if jax.process_count() == 1:
+        return True
+    digest = np.frombuffer(hashlib.sha256(text.encode()).digest(), np.uint8)
+    return bool(np.all(multihost_utils.process_allgather(digest) == digest))
+
+
+def _require_agreement(text: str) -> None:
+    if not _agree(text):
+        raise Disagreement("another process has stopped with an error, or was given other settings")

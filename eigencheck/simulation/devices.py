@@ -1,6 +1,5 @@
 """Where the trials run: choosing and describing devices, and spreading a batch over them."""
 
-import os
 import platform
 import threading
 from collections.abc import Callable, Iterator
@@ -17,6 +16,7 @@ from jax.sharding import Mesh, PartitionSpec
 from ..errors import InputError
 from . import bidiagonal
 from .bidiagonal import Draws, State
+from .host import cores
 
 Devices = tuple[Any, ...]
 Advance = Callable[[State, Draws, Any, Any, Any], tuple[State, Array]]
@@ -42,18 +42,14 @@ def choose(kind: str = "auto") -> Devices:
         ) from None
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def describe(kind: str = "auto") -> str:
     """The hardware in words, such as "AMD EPYC, 2 cores" or "4 × NVIDIA H100"."""
     devices = choose(kind)
     if devices[0].platform == "cpu":
         name = f"{_processor()}, {cores()} core{'s' * (cores() > 1)}"
     else:
-        name = f"{len(devices)} × " * (len(devices) > 1) + devices[0].device_kind
-    return name + f", in each of {jax.process_count()} processes" * (jax.process_count() > 1)
+        name = f"{len(devices)} × " * (len(devices) > 1) + str(devices[0].device_kind)
+    return name if jax.process_count() == 1 else f"{name}, in each of {jax.process_count()} processes"
 
 
 def _processor() -> str:
@@ -67,7 +63,7 @@ def _processor() -> str:
 def sharded_advance(devices: Devices) -> Advance:
     """`bidiagonal.advance` for a batch of trials, of which each device takes an equal share."""
     share = jax.vmap(bidiagonal.advance, in_axes=(0, 0, None, None, None))
-    split, whole = PartitionSpec("trials"), PartitionSpec()
+    split, whole = PartitionSpec("trials"), PartitionSpec()  # type: ignore[no-untyped-call]
     mesh = Mesh(np.array(devices), ("trials",))
     specs = split, split, whole, whole, whole
     sharded = jax.shard_map(share, mesh=mesh, in_specs=specs, out_specs=split, check_vma=False)

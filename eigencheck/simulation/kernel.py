@@ -4,7 +4,7 @@ import numpy as np
 
 from ..theory.arguments import Floats
 from ..theory.task import Task
-from . import memory
+from . import host
 from .modes import mode_count, modes_of
 from .tail import shortened
 
@@ -18,7 +18,8 @@ def draw_kernel(task: Task, n: int, seed: int = 0) -> tuple[Floats, Floats]:
     Each leading block of K, with the same labels, is such a draw for fewer samples.
     """
     levels = shortened(task.with_noise(0), n, max(KEPT_PER_SAMPLE * n, 64))
-    memory.require(8 * n * (n + 2 * mode_count(levels, n)), memory.available(), f"a kernel of {n:,} samples")
+    needed = 8 * n * (n + 2 * mode_count(levels, n))
+    host.require_memory(needed, host.free_memory(), f"a kernel of {n:,} samples")
     modes = modes_of(levels, n)
     data = np.empty((n, modes.roots.size))
     modes.draw(np.random.default_rng(seed), 0, data[None])

@@ -49,8 +49,8 @@ def _merged(eigenvalues: Floats, counts: Floats, power: Floats) -> Floats:
             binned = np.exp(np.floor(np.log(eigenvalues) / LISTED_BIN) * LISTED_BIN)
         labels = np.where(eigenvalues >= np.partition(eigenvalues, -SEPARATE)[-SEPARATE], eigenvalues, binned)
     _, level = np.unique(labels, return_inverse=True)
-    trace, counts, power = (np.bincount(level, values) for values in (eigenvalues * counts, counts, power))
-    return np.array([trace / np.maximum(counts, 1), counts, power])[:, ::-1]
+    trace, count, total = (np.bincount(level, values) for values in (eigenvalues * counts, counts, power))
+    return np.array([trace / np.maximum(count, 1), count, total])[:, ::-1]
 
 
 def _tail_bins(tail: PowerLawTail, size: float) -> Floats:

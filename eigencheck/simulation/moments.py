@@ -7,12 +7,13 @@ from ..theory.task import Task
 
 
 def _unlearnable(task: Task, noise: Floats) -> Mask:
-    return noise + task.target_power.sum(where=task.eigenvalues == 0) > 0
+    return (noise > 0) | bool(task.target_power.any(where=task.eigenvalues == 0))
 
 
 def recovered(task: Task, n: Floats, k: Floats, ridge: Floats, noise: Floats) -> Mask:
     """Where the regression finds the target exactly, in every trial."""
-    return (ridge == 0) & (np.minimum(n, k) >= task.rank) & ~_unlearnable(task, noise)
+    spans: Mask = (ridge == 0) & (np.minimum(n, k) >= task.rank)
+    return spans & ~_unlearnable(task, noise)
 
 
 def moment_is_infinite(order: int, task: Task, n: Floats, k: Floats, ridge: Floats, noise: Floats) -> Mask:
@@ -23,5 +24,5 @@ def moment_is_infinite(order: int, task: Task, n: Floats, k: Floats, ridge: Floa
     """
     has_target = task.target_power.any() or bool(task.tail and task.tail.power_scale)
     gap = np.where(_unlearnable(task, noise), n - np.minimum(k, task.rank), n - k if has_target else np.inf)
-    fits = (ridge == 0) & (task.rank > 0) & ~recovered(task, n, k, ridge, noise)
+    fits: Mask = (ridge == 0) & (task.rank > 0) & ~recovered(task, n, k, ridge, noise)
     return fits & (np.abs(gap) < 2 * order)

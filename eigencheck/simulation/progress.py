@@ -1,8 +1,8 @@
 """A line on standard error with the share done and the time left."""
 
 import sys
-import time
 from datetime import timedelta
+from time import monotonic
 
 # A run that ends sooner shows nothing.
 QUIET_SECONDS = 3.0
@@ -14,10 +14,10 @@ class ProgressLine:
 
     def __init__(self) -> None:
         self._start: tuple[float, float] | None = None
-        self._due, self._shown = time.monotonic() + QUIET_SECONDS, False
+        self._due, self._shown = monotonic() + QUIET_SECONDS, False
 
     def __call__(self, done: float) -> None:
-        now, terminal = time.monotonic(), sys.stderr.isatty()
+        now, terminal = monotonic(), sys.stderr.isatty()
         # A resumed run's saved trials must not count towards its speed.
         self._start = started, done_before = self._start or (now, done)
         if done == 1:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..theory.arguments import Floats, Mask
 from ..theory.task import Task
-from . import memory
+from . import host
 from .bidiagonal import Draws, State
 from .devices import Advance
 from .levels import Levels
@@ -50,7 +50,7 @@ class Regression:
         self.rank = int(min(n, k, counts.sum()))
         self.floor = self._floor()
         # So many trials share a stream of random numbers, and are never parted.
-        self.block = 32 if size <= 64 else 8 if size <= 256 else 4 if size <= 1024 else 1
+        self.block = 32 if size <= 64 else 8 if size <= 256 else 2 if size <= 1024 else 1
         self.expected_steps = self._expected_steps()
         self.cost = self.sides * self.expected_steps * float(math.prod(self.shape(self.expected_steps)))
 
@@ -85,11 +85,11 @@ class Regression:
         room, width = self.shape(steps)
         # While the two bases grow, the old ones and two copies of the new are alive.
         numbers = (6 * room + 4 * CHUNK) * width + 4 * room * room + 12 * room * self.ridges.size
-        return 8.0 * self.block * numbers
+        return 8.0 * self.block * int(numbers)
 
     def require_memory(self, steps: int, blocks: int, free: float) -> float:
         needed = blocks * self.block_bytes(steps)
-        memory.require(needed, free, f"n = {self.n:g}, k = {self.k:g} takes about {steps:,} steps and")
+        host.require_memory(needed, free, f"n = {self.n:g}, k = {self.k:g} takes about {steps:,} steps and")
         return needed
 
     def run(self, seed: int, blocks: Sequence[int], wanted: Mask, advance: Advance, free: float) -> Floats:
@@ -132,13 +132,12 @@ class Regression:
             modes.draw(stream, self.sides * first, block_fresh[:, :vectors])
             squares = 2 * stream.standard_gamma(hidden_rows / 2, (self.block, *hidden_rows.shape))
             block_chi[:, : last - first] = np.sqrt(squares)
-        chi, fresh = (
-            chi.reshape(-1, CHUNK, self.sides),
-            fresh.reshape(-1, CHUNK, self.sides, modes.roots.size),
+        draws = Draws(
+            chi.reshape(-1, CHUNK, self.sides), fresh.reshape(-1, CHUNK, self.sides, modes.roots.size)
         )
-        chi[:, :, 1:] /= math.sqrt(self.k)
-        fresh[:, : last - first, 1:] /= math.sqrt(self.k)
-        return Draws(chi, fresh)
+        for values in draws:
+            values[:, : last - first, 1:] /= math.sqrt(self.k)
+        return draws
 
     def _settle(self, matrix: Bidiagonal, steps: int, unsolved: Mask, results: Floats) -> None:
         """Record each trial and ridge the first time that it is solved, so that none depends on another."""
@@ -153,9 +152,9 @@ class Regression:
         latest = np.array(found[:3])
         failed = ~np.isfinite(latest).all(axis=0)
         latest[:, failed] = [[0], [0], [np.inf]]
-        place = np.ix_(trials, ridges)
+        rows, columns = place = np.ix_(trials, ridges)
         solved = unsolved[place] & (failed | (steps > self.rank) | (found.truncation <= TOLERANCE))
-        results[:, *place] = np.where(solved, latest, results[:, *place])
+        results[:, rows, columns] = np.where(solved, latest, results[:, rows, columns])
         unsolved[place] &= ~solved
 
 

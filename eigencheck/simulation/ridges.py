@@ -90,7 +90,7 @@ def _squared_residuals(
 
 
 def _products(ratios: Floats) -> Floats:
-    return np.cumprod(np.r_[np.ones_like(ratios[:1]), ratios], axis=0)
+    return np.concatenate([np.ones_like(ratios[:1]), ratios]).cumprod(axis=0)
 
 
 def _back_substitute(sources: Floats, ratios: Floats) -> Floats:

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..theory.arguments import Floats, broadcast, features, require, ridges, samples
 from ..theory.risk import noises
 from ..theory.task import Task
-from . import cluster, devices, memory, saved
+from . import cluster, devices, host, saved
 from .moments import moment_is_infinite, recovered
 from .progress import ProgressLine
 from .regression import Regression
@@ -30,6 +30,7 @@ BOOKKEEPING = 0.05
 REPORT_SECONDS = 0.5
 
 
+@cluster.in_step()
 def simulate(
     task: Task,
     n: ArrayLike,
@@ -68,11 +69,10 @@ def simulate(
     chosen = devices.choose(device)
     shaped = broadcast(**arguments)
     shape, points = shaped[0].shape, shaped[0].size
-    memory.require(64 * trials * points, memory.available(), f"keeping {trials * points:,} results")
+    host.require_memory(64 * trials * points, host.free_memory(), f"keeping {trials * points:,} results")
     grid = {name: values.ravel() for name, values in zip(arguments, shaped, strict=True)}
 
     settings, path = saved.settings_of(task, grid, seed), None if save is None else Path(save)
-    cluster.require_same(repr((settings, trials)))
     earlier = saved.load(path, settings, points) if path else np.empty((3, 0, points))
     # Saved trials past those asked for stay in the file.
     kept = np.concatenate([earlier, np.full((3, max(trials - earlier.shape[1], 0), points), np.nan)], axis=1)
@@ -84,7 +84,7 @@ def simulate(
         with Schedule(_jobs(task, **grid), values, seed, chosen, batch) as schedule:
             while True:
                 began = time.monotonic()
-                cluster.pool(values)
+                cluster.pool(values, repr((settings, trials)))
                 _require_accuracy(np.where(exact, 0, np.fmax.reduce(values[2])), grid)
                 if path and jax.process_index() == 0:
                     saved.save(path, settings, kept)
@@ -96,7 +96,7 @@ def simulate(
     return _summary(task, grid, values, shape, seed, devices.describe(device))
 
 
-def _whole(name: str, value: int, least: int) -> int:
+def _whole(name: str, value: Any, least: int) -> int:
     try:
         whole = operator.index(int(value) if isinstance(value, float) and value.is_integer() else value)
     except TypeError:

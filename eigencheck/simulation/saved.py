@@ -20,12 +20,13 @@ def settings_of(task: Task, grid: dict[str, Floats], seed: int) -> Settings:
     """Digests of all that decides a trial's value. The number of trials is not among them."""
     # NumPy does not promise the same stream in every release.
     probe = stream(0, 1, 1, 0)
+    numbers = np.r_[METHOD, probe.standard_normal(99), probe.standard_gamma([0.5, 9])]
     tail = list(vars(task.tail).values()) if task.tail else []
     return {
         "task": _digest(task.eigenvalues, task.target_power, task.multiplicities, np.array(tail)),
         **{name: _digest(values) for name, values in grid.items()},
         "seed": str(seed),
-        "method": _digest(np.float32([METHOD, *probe.standard_normal(99), *probe.standard_gamma([0.5, 9])])),
+        "method": _digest(np.array(numbers, np.float32)),
     }
 
 
@@ -38,7 +39,7 @@ def load(path: Path, settings: Settings, points: int) -> Floats:
     if not path.exists():
         return np.empty((3, 0, points))
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as file:
+        with path.open("rb") as source, np.lib.npyio.NpzFile(source, allow_pickle=False) as file:
             version = int(file["eigencheck_run"])
             if version > VERSION:
                 raise InputError(f"{path} has format {version}, from a later release: update eigencheck")

@@ -6,16 +6,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
-from functools import cache
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from ..theory.arguments import Floats, Indices, Mask
-from . import memory
-from .devices import Devices, cores, float64, sharded_advance
+from . import host
+from .devices import Devices, float64, sharded_advance
 from .regression import Regression
 
 # A GPU takes up to this many trials at once. A CPU takes one block, which stays in its cache.
@@ -37,22 +35,22 @@ class Schedule:
         self._jobs, self._values, self._seed, self._devices = jobs, values, seed, devices
         self._sharded = sharded_advance(devices)
         self._batch = batch or (1 if devices[0].platform == "cpu" else GPU_BATCH)
-        self._free = memory.available()
+        self._free = host.free_memory()
         if stats := devices[0].memory_stats():
             self._free = min(self._free, (stats["bytes_limit"] - stats["bytes_in_use"]) * len(devices))
         largest = max(
             job.regression.require_memory(job.regression.expected_steps, self._width(job), self._free)
             for job in jobs
         )
-        self._threads = int(min(cores(), self._free // largest))
+        self._threads = int(min(host.cores(), self._free // largest))
         self._batches, self._lock = self._plan(np.isnan(values[0])), threading.Lock()
         self._results: queue.SimpleQueue[tuple[Job, Indices, Floats]] = queue.SimpleQueue()
         self._workers: list[Future[None]] = []
         self._stop, self._exit = threading.Event(), ExitStack()
 
     def __enter__(self) -> "Schedule":
-        # The threads already fill the cores, so NumPy's own would only compete with them.
-        self._exit.enter_context(_blas().limit(limits=1))
+        # The threads already fill the so NumPy's own would only compete with them.
+        self._exit.enter_context(host.one_blas_thread())
         self._pool = self._exit.enter_context(ThreadPoolExecutor(self._threads))
         return self
 
@@ -77,7 +75,7 @@ class Schedule:
     def _width(self, job: Job) -> int:
         """How many blocks make a batch: a power of two on each device, so that few shapes are compiled."""
         regression, count = job.regression, len(self._devices)
-        room = self._free / (cores() * count * regression.block_bytes(regression.expected_steps))
+        room = self._free / (host.cores() * count * regression.block_bytes(regression.expected_steps))
         needed = 2 * math.ceil(self._values.shape[1] / (regression.block * count)) - 1
         blocks = max(1, min(needed, room, self._batch / regression.block))
         return count << int(math.log2(blocks))
@@ -108,8 +106,3 @@ class Schedule:
         if self._stop.is_set():
             raise CancelledError
         return self._sharded(*arguments)
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController()

@@ -7,7 +7,7 @@ L = λ/(λ + t) and p = 1, 2, at every scale t that a regression of the given si
 """
 
 import math
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
@@ -15,10 +15,12 @@ from scipy.optimize import nnls
 
 from ..theory.arguments import Floats
 from ..theory.task import Task
+from .host import one_blas_thread
 from .levels import Levels, levels_of
 
 TOLERANCE = 1e-4
-MOST_NODES = 24
+TINY = float(np.finfo(np.float64).tiny)
+MOST_NODES = SCALES = HEADS = 24
 # A shorter head would save nothing, and a few samples already see the shape of a short one.
 LEAST_HEAD = 32
 # Sizes are rounded up to these steps, so that a sweep shares its levels and its compiled shapes.
@@ -41,23 +43,27 @@ def shortened(task: Task, size: float, kept: float = LEAST_HEAD) -> Levels:
     least_head = 1 + int(np.searchsorted(np.cumsum(levels.counts), kept))
     if least_head >= len(levels.counts):
         return levels
-    sums = _Sums(levels, _scales(levels, size), size / SIZE_STEP if size > LEAST_SIZE else 1)
-    for head, nodes in _candidates(levels, size, least_head):
-        if replacement := sums.replace(head, nodes):
-            return replacement
+    with one_blas_thread(), np.errstate(all="ignore"):
+        sums = _Sums(levels, _scales(levels, size), size / SIZE_STEP if size > LEAST_SIZE else 1)
+        rule = cache(partial(_Quadrature, levels, sums.scales[0]))
+        for head, nodes in _candidates(levels, size, least_head):
+            if replacement := sums.replace(head, *rule(head).levels(nodes)):
+                return replacement
     return levels
 
 
 def _scales(levels: Levels, size: float) -> Floats:
     """Values of t, from where Σ L is safely above `size` to past the largest eigenvalue."""
-    log_eigenvalues = np.log(levels.eigenvalues)
-    low, high = log_eigenvalues[-1] - 7, math.log(levels.eigenvalues @ levels.counts)
+    low, high = (
+        math.log(max(levels.eigenvalues[-1] / 1000, TINY)),
+        math.log(levels.eigenvalues @ levels.counts),
+    )
     top = high + 1
     while high - low > 0.01:
         middle = (low + high) / 2
         fitted = levels.counts @ (levels.eigenvalues / (levels.eigenvalues + math.exp(middle)))
         low, high = (middle, high) if fitted > size + 2 * math.sqrt(size) else (low, middle)
-    return np.exp(low + (top - low) * np.linspace(0, 1, 24) ** 2)
+    return np.exp(np.interp(np.linspace(0, 1, SCALES) ** 2, [0, 1], [low, top]))
 
 
 def _candidates(levels: Levels, size: float, least_head: int) -> list[tuple[int, int]]:
@@ -65,7 +71,7 @@ def _candidates(levels: Levels, size: float, least_head: int) -> list[tuple[int,
     # A level takes one row for each vector drawn, and a typical regression draws about this many.
     vectors = 2 * min(size, 8 * size**0.4)
     rows = np.cumsum(np.minimum(levels.counts, vectors))
-    heads = np.unique(np.geomspace(least_head, len(rows), 24).round().astype(int))
+    heads = np.unique(np.geomspace(least_head, len(rows), HEADS).round().astype(int))
     costs = [
         (rows[head - 1] + nodes * vectors, int(head), nodes)
         for head in heads
@@ -85,17 +91,16 @@ class _Sums:
         # The sums of L and L² are counts of modes, to be set against the samples that they leave unused.
         fitted, squares = np.split(self.count_sums[0], 2)
         self.count_slack = TOLERANCE * np.tile(np.maximum(fitted, least_size) - squares, 2)
-        self.power_slack = TOLERANCE * (self.power_sums[0] + levels.unlearnable) + np.finfo(float).tiny
+        self.power_slack = TOLERANCE * (self.power_sums[0] + levels.unlearnable) + TINY
 
     def _shares(self, eigenvalues: Floats) -> tuple[Floats, Floats]:
         total = eigenvalues[:, None] + self.scales
         learned, missed = eigenvalues[:, None] / total, self.scales / total
         return np.hstack([learned, learned**2]), np.hstack([missed, missed**2])
 
-    def replace(self, head: int, nodes: int) -> Levels | None:
-        """The first `head` levels and `nodes` new ones, or None if they are not accurate enough."""
+    def replace(self, head: int, eigenvalues: Floats, counts: Floats) -> Levels | None:
+        """The first `head` levels and these new ones, or None if they are not accurate enough."""
         old = self.levels
-        eigenvalues, counts = _gauss_levels(old.eigenvalues[head:], old.counts[head:], self.scales[0], nodes)
         error = counts @ self._shares(eigenvalues)[0] - self.count_sums[head]
         if not np.all(np.abs(error) <= self.count_slack):
             return None
@@ -113,25 +118,31 @@ class _Sums:
         )
 
 
-def _gauss_levels(eigenvalues: Floats, counts: Floats, scale: float, nodes: int) -> tuple[Floats, Floats]:
+class _Quadrature:
     """Gauss quadrature in log(1 + λ/scale) for the weight λ/(λ + scale), by Golub and Welsch's method.
 
     The weight is finite even on an endless spectrum, and in this variable every resolvent with t ≥ scale
-    is analytic in a strip of width π, so a few nodes cover many decades.
+    is analytic in a strip of width π, so a few nodes cover many decades. A degenerate tail gives NaN.
     """
-    position, weight = np.log1p(eigenvalues / scale), counts * eigenvalues / (eigenvalues + scale)
-    diagonal, beside = np.zeros(nodes), np.zeros(nodes + 1)
-    with np.errstate(all="ignore"):  # A degenerate tail gives NaN, which the caller's test rejects.
-        previous, current = np.zeros_like(weight), np.sqrt(weight / weight.sum())
-        for index in range(nodes):
+
+    def __init__(self, levels: Levels, scale: float, head: int) -> None:
+        eigenvalues, counts = levels.eigenvalues[head:], levels.counts[head:]
+        position, weight = np.log1p(eigenvalues / scale), counts * eigenvalues / (eigenvalues + scale)
+        self.scale, self.weight = scale, weight.sum()
+        diagonal, beside = np.zeros(MOST_NODES), np.zeros(MOST_NODES + 1)
+        previous, current = np.zeros_like(weight), np.sqrt(weight / self.weight)
+        for index in range(MOST_NODES):
             diagonal[index] = current @ (position * current)
             following = (position - diagonal[index]) * current - beside[index] * previous
             beside[index + 1] = np.linalg.norm(following)
             previous, current = current, following / beside[index + 1]
-        positions, vectors = eigh_tridiagonal(np.nan_to_num(diagonal), np.nan_to_num(beside[1:-1]))
-        missed = np.exp(-positions)
-        exact = weight.sum() * vectors[0] ** 2 / -np.expm1(-positions)
+        self.diagonal, self.beside = np.nan_to_num(diagonal), np.nan_to_num(beside)
+
+    def levels(self, nodes: int) -> tuple[Floats, Floats]:
+        """Falling eigenvalues, and their whole multiplicities."""
+        positions, vectors = eigh_tridiagonal(self.diagonal[:nodes], self.beside[1:nodes])
+        exact = self.weight * vectors[0] ** 2 / -np.expm1(-positions)
         whole = np.maximum(np.round(exact), 1)
         # A level that is mostly unlearned keeps its weight, to first order, when its multiplicity is rounded.
-        levels = scale * np.expm1(positions) * (exact / whole) ** np.minimum(1 / missed, 2)
-    return np.where(levels > 0, levels, np.nan)[::-1], whole[::-1]
+        eigenvalues = self.scale * np.expm1(positions) * (exact / whole) ** np.minimum(np.exp(positions), 2)
+        return np.where(eigenvalues > 0, eigenvalues, np.nan)[::-1], whole[::-1]

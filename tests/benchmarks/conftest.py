@@ -2,17 +2,19 @@
 
 A benchmark names its baseline in one of two ways. It may time it too, and set `extra_info["baseline"]` to
 its name and `extra_info["baseline_seconds"]` to its time. Or another benchmark of the same group may have
-"baseline" in its name. `extra_info["work"]`, if set, divides a benchmark's time, to give it for one trial
-or one point. Times are the least seen, since other load on the machine only adds to them.
+"baseline" or "bisection" in its name. `extra_info["work"]`, if set, divides a benchmark's time, to give it
+for one trial or one point. Times are the least seen, since other load on the machine only adds to them.
 """
 
 import json
+import re
 
 import pytest
 
 from eigencheck.files import replacing
 
 SUMMARY = "reports/latest/benchmarks.json"
+BASELINE = re.compile("baseline|bisection")
 RESULTS = pytest.StashKey[list]()
 
 
@@ -22,7 +24,7 @@ def _seconds(benchmark):
 
 def _result(benchmark, benchmarks):
     result = {"group": benchmark.group or "", "name": benchmark.name.removeprefix("test_"), "baseline": None}
-    rivals = [other for other in benchmarks if other.group == benchmark.group and "baseline" in other.name]
+    rivals = [other for other in benchmarks if other.group == benchmark.group and BASELINE.search(other.name)]
     if benchmark.group and rivals and benchmark not in rivals:
         fastest = min(rivals, key=_seconds)
         result |= {"baseline": fastest.name.removeprefix("test_"), "baseline_seconds": _seconds(fastest)}

@@ -2,12 +2,15 @@
 
 import math
 import timeit
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from support.plain_regression import explicit_modes
+
+from eigencheck.simulation.devices import float64
 
 TEST_POINTS = 1000
 
@@ -67,13 +70,24 @@ def seconds(function, repeats=3):
     return min(timeit.repeat(lambda: jax.block_until_ready(function()), number=1, repeat=repeats))
 
 
-def measured_rates(size):
-    """Float64 operations a second in products of matrices of this size, and `eigh`'s seconds over size³."""
+def measured_rates(size, batch, threads):
+    """Float64 operations a second in products, and `eigh`'s seconds over size³.
+
+    Each thread multiplies vectors by a batch of matrices of the shape that a simulation's bases have.
+    """
     matrix = jax.random.normal(jax.random.key(0), (size, size))
     gram, product = matrix @ matrix.T, jax.jit(jnp.matmul)
-    project = jax.jit(lambda a: jax.lax.fori_loop(0, 100, lambda _, x: (a @ x) @ a / (4 * size), a[0]))
+    bases = jax.random.normal(jax.random.key(1), (batch, 128, 1024)) / 50
+    project = jax.jit(jax.vmap(lambda a: jax.lax.fori_loop(0, 1000, lambda _, x: x - (a @ x) @ a, a[0] + 1)))
+
+    def projections(_):
+        with float64():
+            return project(bases).block_until_ready()
+
+    with ThreadPoolExecutor(threads) as pool:
+        projecting = seconds(lambda: list(pool.map(projections, range(threads))), repeats=10)
     return {
-        "matrix_product_rate": 2 * size**3 / seconds(lambda: product(matrix, matrix)),
-        "matrix_vector_rate": 400 * size**2 / seconds(lambda: project(matrix)),
+        "matrix_product_rate": 2 * size**3 / seconds(lambda: product(matrix, matrix), repeats=10),
+        "matrix_vector_rate": 4000 * bases.size * threads / projecting,
         "eigh_seconds_per_cube": seconds(lambda: jnp.linalg.eigh(gram)) / size**3,
     }

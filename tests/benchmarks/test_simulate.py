@@ -12,7 +12,7 @@ from benchmarks.simulation_baselines import careful_numpy, measured_rates, paper
 from support.tail_bias import relative_bias
 
 import eigencheck as ec
-from eigencheck.simulation import devices, schedule
+from eigencheck.simulation import devices, host, schedule
 
 FIGURE = ec.Task.powerlaw(1.5, 1.5, modes=10_000, noise=0.5)
 SIZES = np.logspace(1, 4, 31).astype(int).tolist()
@@ -35,7 +35,9 @@ SWEEPS = {
 @pytest.fixture(scope="module")
 def rates():
     with devices.float64():
-        return measured_rates(1000 if jax.default_backend() == "cpu" else 8192)
+        if jax.default_backend() == "cpu":
+            return measured_rates(1000, batch=1, threads=host.cores())
+        return measured_rates(8192, batch=schedule.GPU_BATCH, threads=1)
 
 
 def time_trials(benchmark, rates, task, sizes, ridges, trials):

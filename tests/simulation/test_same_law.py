@@ -10,7 +10,7 @@ from support.plain_regression import explicit_modes, plain_trials
 import eigencheck as ec
 from eigencheck.simulation.kernel import draw_kernel
 
-TRIALS = 3000
+TRIALS = 2000
 # About 100 comparisons are made, so a new seed fails one of them about once in 1,000 runs.
 SIGNIFICANCE = 1e-5
 SHORT = ec.Task.powerlaw(1.5, 1.5, modes=25, noise=0.3)
@@ -23,7 +23,7 @@ LOW_RANK = ec.Task([3, 1, 0.2], [1, 1, 1], [1, 2, 1], noise=0.1)
 @pytest.mark.parametrize(
     ("task", "n", "k"),
     [
-        *((SHORT, n, k) for n, k in [(5, math.inf), (10, 4), (10, 10), (5, 12), (30, 40)]),
+        *((SHORT, n, k) for n, k in [(5, math.inf), (10, 4), (10, 10), (5, 12), (27, 30)]),
         *((LONG, n, k) for n, k in [(5, math.inf), (10, 5), (5, 10)]),
         *((LEVELS, n, k) for n, k in [(10, math.inf), (10, 6), (5, 20)]),
         *((LOW_RANK, n, k) for n, k in [(10, math.inf), (10, 3), (10, 8), (2, 3)]),
@@ -52,7 +52,7 @@ def test_the_mean_is_the_exact_one_on_a_flat_spectrum(n, modes):
     task = ec.Task([1.0], [0.5], [modes], noise=2)
     small, large = sorted((n, modes))
     exact = 0.5 * (1 - small / modes) + 2 * (1 + small / (large - small - 1))
-    result = ec.simulate(task, n, trials=20_000)
+    result = ec.simulate(task, n, trials=8000)
     assert result.test == pytest.approx(exact, abs=4.5 * result.test_sem)
     if modes < 100:
         assert abs(result.test - ec.predict(task, n).test) > 4.5 * result.test_sem

@@ -23,7 +23,7 @@ def _errors(grams, power, noise, ridge):
     inverse = np.linalg.inv(kernel + ridge * identity)
     dual = inverse @ (signal + noise * identity) @ inverse
     test = np.sum(dual * squared - 2 * inverse * cross, axis=(1, 2)) + power + noise
-    return test.mean(), np.trace(dual, axis1=1, axis2=2).mean()
+    return test, np.trace(dual, axis1=1, axis2=2)
 
 
 def relative_bias(alpha, beta, n, rounds, repeats, levels=None):
@@ -41,7 +41,8 @@ def relative_bias(alpha, beta, n, rounds, repeats, levels=None):
     short = np.pad(short, [(0, 0), (0, EXPLICIT - counts.sum())])
     trace, square, beyond = special.zeta([alpha, 2 * alpha, beta], EXPLICIT + 1)
     rest = stats.wishart(trace**2 / square, np.eye(n) * square / trace)
-    random, results = np.random.default_rng(n), []
+    random, results, controls = np.random.default_rng(n), [], []
+    expected_traces = (short - explicit).sum(axis=1) - [trace, 0]
     for _ in range(rounds):
         far = random.standard_normal((1, n, EXPLICIT - near), np.float32)
         data = random.standard_normal((repeats, n, near))
@@ -51,6 +52,10 @@ def relative_bias(alpha, beta, n, rounds, repeats, levels=None):
         theirs[:2] += np.multiply.outer([1, square / trace], rest.rvs(random_state=random)[None])
         sides = (ours, short[1].sum(), levels.unlearnable), (theirs, explicit[1].sum(), beyond)
         results.append([[_errors(*side, ridge) for ridge in (0, n ** (1 - alpha))] for side in sides])
-    ours, theirs = np.swapaxes(results, 0, 1)
-    gaps = (ours - theirs) / theirs.mean(axis=0)
+        controls.append(np.trace((ours - theirs)[::2], axis1=2, axis2=3).T / n - expected_traces)
+    ours, theirs = np.transpose(results, (1, 0, 4, 2, 3)).reshape(2, rounds * repeats, 4)
+    gaps, controls = (ours - theirs) / theirs.mean(axis=0), np.concatenate(controls)
+    # The two sides' traces differ by chance, with a known mean: taking out what that explains cuts the noise.
+    slopes = np.linalg.lstsq(controls - controls.mean(axis=0), gaps)[0]
+    gaps = (gaps - controls @ slopes).reshape(rounds, repeats, 2, 2).mean(axis=1)
     return gaps.mean(axis=0), stats.sem(gaps)
