@@ -141,10 +141,10 @@ def _support(check: _Check, followed: list[tuple[Path, list[_Sample]]], brief: b
     if isinstance(check.statement, Growth):
         finding = f"left / right ends between {short(min(finals), 3)} and {short(max(finals), 3)}"
     elif isinstance(check.statement, Limit):
-        ending = (
-            f"at most {short(max(finals), 2)}" if max(finals) else "below the resolution of the arithmetic"
-        )
-        finding = f"the gap vanishes: it ends {ending}"
+        gaps = ((each.sizes, [sample.gap for sample in samples]) for each, samples in followed)
+        decays = [trends.order(sizes, values) for sizes, values in gaps if values[-1]]
+        slowest = f"as its power {max(decays):.2g} or faster" if decays else "below the resolution"
+        finding = f"the gap falls {slowest}"
     elif max(finals) == 0:
         finding = "no violation remains" if isinstance(check.statement, Inequality) else "no gap remains"
     else:

@@ -20,6 +20,7 @@ from .spectra import problem, random_problem
 from .spectrum import Problem, SpectrumPoint, solve
 
 _DRAWS = 150
+_NEGLIGIBLE = 1e-25
 _GRID, _ZOOMS = 400, 4
 _RISK = random_features().unfold(s.test)
 
@@ -67,7 +68,9 @@ def least_risk(task: Problem, ctx: Context = REAL) -> Number:
         grid = np.linspace(low, high, _GRID)
         best = int(np.nanargmin(_float_risks(task, float(least_gamma) + np.exp(grid))))
         low, high = grid[max(best - 1, 0)], grid[min(best + 1, _GRID - 1)]
-    return min(_risk_at(task, least_gamma + excess) for excess in (0, REAL.exp(grid[best])))
+    least = min(_risk_at(task, least_gamma + excess) for excess in (0, REAL.exp(grid[best])))
+    # The search stops at a tiny ridge, which leaves a tiny risk where the infimum is 0.
+    return least if least > _NEGLIGIBLE else REAL.zero
 
 
 def _float_risks(task: Problem, gamma: np.ndarray) -> np.ndarray:

@@ -34,6 +34,8 @@ class RegionPoint(Point):
     def compute(self, node: Expr) -> Number:
         if not isinstance(node, Slope):
             return super().compute(node)
+        if self.ctx is INTERVAL:
+            return self.value(node.replace(Slope, lambda operand, variable, _: operand.diff(variable)))
 
         def at(value: Number) -> Number:
             moved = RegionPoint(self._place)

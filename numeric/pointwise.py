@@ -21,7 +21,7 @@ from .points import Point
 
 def judge(statement: Statement, points: Iterable[Point]) -> Evidence:
     lhs, rhs = map(statement.setting.unfold, statement.sides())
-    gaps, resolution, without_value = [], REAL.zero, None
+    gaps, resolution, without_value, unclear = [], REAL.zero, None, 0
     for point in points:
         exact_side = point.remembered(lhs)
         try:
@@ -32,7 +32,9 @@ def judge(statement: Statement, points: Iterable[Point]) -> Evidence:
             continue
         gap = relative_gap(exact_side, formula)
         resolution = max(resolution, point.resolution)
-        if _fails(statement, gap if abs(gap) > point.resolution else REAL.zero, point, lhs - rhs):
+        outcome = _outcome(statement, gap, point, lhs - rhs)
+        unclear += outcome is Outcome.UNDECIDED
+        if outcome is Outcome.REFUTES:
             summary = f"The left side is {short(exact_side, 12)} and the right side {short(formula, 12)}."
             example = Counterexample(
                 summary, point.label, enclosures(point, {"left side": lhs, "right side": rhs})
@@ -41,8 +43,11 @@ def judge(statement: Statement, points: Iterable[Point]) -> Evidence:
         gaps.append(gap)
     if without_value:
         return without_value
+    if unclear:
+        summary = f"At {unclear} of {len(gaps)} points the arithmetic cannot tell the two sides apart."
+        return Evidence(Kind.NUMERIC, Outcome.UNDECIDED, summary)
     if isinstance(statement, Inequality):
-        least = max(0, min(statement.direction * gap for gap in gaps))
+        least = min(statement.direction * gap if abs(gap) > resolution else 0 for gap in gaps)
         summary = (
             f"It holds at all {len(gaps)} points. The least relative margin is {short(REAL.mpf(least), 2)}."
         )
@@ -51,16 +56,23 @@ def judge(statement: Statement, points: Iterable[Point]) -> Evidence:
     return Evidence(Kind.NUMERIC, Outcome.SUPPORTS, summary, resolution=float(resolution))
 
 
-def _fails(statement: Statement, gap: Number, point: Point, difference: Expr) -> bool:
-    if not isinstance(statement, Inequality):
-        return bool(gap != 0)
-    if gap != 0 or not statement.strict:
-        return bool(statement.direction * gap < 0)
-    # Sides that look equal refute a strict inequality only if they provably are.
+def _outcome(statement: Statement, gap: Number, point: Point, difference: Expr) -> Outcome:
+    """What looks like a failure counts only once interval arithmetic confirms it, where there is any."""
+
+    def allows(sign: Number) -> bool:
+        if not isinstance(statement, Inequality):
+            return bool(sign == 0)
+        return bool(statement.direction * sign > 0 or (sign == 0 and not statement.strict))
+
+    seen = REAL.sign(gap) if abs(gap) > point.resolution else 0
+    if allows(seen):
+        return Outcome.SUPPORTS
     try:
-        return endpoints(point.enclosed().value(difference)) == (0, 0)
+        low, high = map(REAL.sign, endpoints(point.enclosed().value(difference)))
     except Unavailable:
-        return bool(point.value(difference) == 0)
+        return Outcome.REFUTES if seen else Outcome.UNDECIDED
+    possible = {allows(sign) for sign in (-1, 0, 1) if low <= sign <= high}
+    return Outcome.UNDECIDED if len(possible) > 1 else Outcome.SUPPORTS if possible.pop() else Outcome.REFUTES
 
 
 def relative_gap(lhs: Number, rhs: Number) -> Number:
