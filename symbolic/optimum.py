@@ -12,6 +12,7 @@ from eigencheck.verification.evidence import Step
 from .asymptotics import Inconclusive, Scale, Series
 from .display import readable
 from .domain import Place
+from .extras.best_constant import BestMultiple, best_multiple
 from .model import Model, step
 
 root = declare("root", "r_*", "where the leading term of the risk is least", nonnegative=True)
@@ -110,6 +111,10 @@ class Optimum:
             return sympy.factor(solution)
         raise Inconclusive("the root's place is not the same over the domain")
 
+    @property
+    def best_multiple(self) -> BestMultiple:
+        return best_multiple(self.shape, self.stationarity, self.convexity, root)
+
     def bounds(self, slack: Symbol) -> list[tuple[Place, list[Step]]]:
         """Lower bounds on X. Each substitution takes every larger value as the positive `slack` varies."""
         parabola = self.convexity / 2 * (s.r - root) ** 2
@@ -119,7 +124,9 @@ class Optimum:
             exp(parabola),
             r"\ge",
         )
+        best = self.best_multiple
         return [
             ({excess: exp(parabola) * (1 + slack)}, [by_convexity]),
             ({excess: 1 + parabola + slack}, [by_convexity, step("and so", excess, 1 + parabola, r"\ge")]),
+            ({excess: 1 + 2 * best.low * parabola + slack}, list(best.low_steps)),
         ]

@@ -1,0 +1,1 @@
+"""Proofs of the results that go past the paper."""
