@@ -4,15 +4,18 @@ from collections.abc import Iterable
 
 from eigencheck.language import symbols as s
 from eigencheck.language.evaluation import Unavailable
+from eigencheck.language.extras import Extra
 from eigencheck.language.settings import Matrices, MoreOfBoth, PowerLaw, Region, Setting, Spectra, Sphere
 from eigencheck.language.statements import Growth, Limit, Statement, Threshold
 from eigencheck.verification.evidence import Evidence, Kind, Outcome
 from eigencheck.verification.witness import Run, Witness
 
 from . import asymptotic, best_ridge, explicit, pointwise, power_law, spectra, threshold
+from .extras import best_constant
+from .extras import judging as extras
 from .points import Path, Point
 
-_SETTINGS = (Region, Spectra, MoreOfBoth, PowerLaw, Sphere, Matrices)
+_SETTINGS = (Region, Spectra, MoreOfBoth, PowerLaw, Sphere, Matrices, Extra)
 _NOISY = {s.relative_noise, s.best_r, s.best_test}
 
 
@@ -46,12 +49,17 @@ def _paths(statement: Statement, seed: int) -> Iterable[Path]:
         case PowerLaw():
             used = set().union(*(setting.unfold(side).free_symbols for side in statement.sides()))
             far = isinstance(statement, Limit) or (isinstance(statement, Growth) and not statement.lhs.is_Add)
-            return power_law.paths(setting, setting.ridge == "best" or bool(used & _NOISY), far)
+            tightest = (
+                [best_constant.tightest_path()] if s.best_test in used and setting.ridge == "any" else []
+            )
+            return [*power_law.paths(setting, setting.ridge == "best" or bool(used & _NOISY), far), *tightest]
     raise Unavailable("this setting takes no limit")
 
 
 def _judge(statement: Statement, run: Run) -> Evidence:
     try:
+        if isinstance(statement.setting, Extra):
+            return extras.judge(statement, run)
         if isinstance(statement, Threshold):
             return threshold.judge(statement)
         if statement.is_asymptotic:

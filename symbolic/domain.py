@@ -116,6 +116,8 @@ class Domain:
             1 - turn
         ):
             return POSITIVE
+        if isinstance(expr, sympy.zeta) and len(expr.args) == 1 and self.at_least_zero(expr.args[0]):
+            return {1: POSITIVE, -1: NEGATIVE}.get(self.strict_sign(expr.args[0] - 1))
         if isinstance(expr, sympy.log):
             return self.sign(expr.args[0] - 1)
         return NONNEGATIVE if isinstance(expr, sympy.Abs) else None

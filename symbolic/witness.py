@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from eigencheck.language.evaluation import Unavailable, Undefined
+from eigencheck.language.extras import Extra
 from eigencheck.language.settings import Matrices, MoreOfBoth, PowerLaw, Region, Spectra, Sphere
 from eigencheck.language.statements import Statement
 from eigencheck.verification.evidence import Evidence, Kind, Outcome
@@ -12,6 +13,7 @@ from . import power_law
 from .asymptotics import Inconclusive
 from .checks import check
 from .explicit import MATRIX_SIZES, MatrixModel, RegionModel
+from .extras import models as extras
 from .model import Model
 from .more_of_both import MoreOfBothModel
 from .spectra import SpectraModel
@@ -25,7 +27,7 @@ def _applies(statement: Statement) -> bool:
         case PowerLaw():
             modelled = setting.ridge not in ("constant", "sublinear")
         case _:
-            modelled = isinstance(setting, Region | Matrices | MoreOfBoth | Sphere)
+            modelled = isinstance(setting, Region | Matrices | MoreOfBoth | Sphere | extras.MODELLED)
     return modelled and statement.is_mathematical
 
 
@@ -44,6 +46,8 @@ def _models(statement: Statement) -> Iterable[Model]:
             return [SphereModel(setting)]
         case PowerLaw():
             return power_law.models(setting, *statement.sides())
+        case Extra():
+            return extras.models(statement)
     raise Inconclusive("this setting has no model")
 
 

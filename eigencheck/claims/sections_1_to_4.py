@@ -125,7 +125,7 @@ CLAIMS = (
         Claim(
             "eq-4",
             "The train error of random-feature regression",
-            [Estimate(mse_train, EQ_4, FINITE_RANK, random_features())],
+            [Estimate(mse_train, EQ_4, random_features())],
             depends_on=["eq-3", "eq-24"],
         ),
         Claim(

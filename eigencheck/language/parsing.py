@@ -90,7 +90,13 @@ def parse(text: str, names: Mapping[str, Symbol]) -> Expr:
         raise InputError(
             f"the formula has a syntax error{near}: {cause}. Write it as in Python, as in 2*alpha"
         ) from None
-    return _Builder(source, names).number(tree.body, 0)
+    try:
+        return _Builder(source, names).number(tree.body, 0)
+    except InputError:
+        raise
+    except (ArithmeticError, TypeError, ValueError, RecursionError) as error:
+        # SymPy refuses to compare or combine what it finds is not real.
+        raise InputError(f"the formula has no real value: {str(error)[:200]}") from None
 
 
 class _Builder:
@@ -138,7 +144,7 @@ class _Builder:
                     )
                 arguments = [self.number(argument, depth) for argument in node.args]
                 if function in (sympy.gamma, sympy.zeta) or (
-                    function is sympy.exp and arguments[0].has(sympy.log)
+                    function is sympy.exp and (arguments[0].is_number or arguments[0].has(sympy.log))
                 ):
                     self._require_moderate(sympy.Tuple(*arguments), node)
                 return function(*arguments)
@@ -151,6 +157,8 @@ class _Builder:
         if not isinstance(node, ast.Compare) or not all(type(each) in _COMPARISONS for each in node.ops):
             raise InputError(f"{self._text(node)!r} is not a condition; use <, <=, >, >=, and, or")
         sides = [self.number(side, depth) for side in (node.left, *node.comparators)]
+        if any(side.has(sympy.Piecewise) for side in sides):
+            raise InputError(f"{self._text(node)!r} has a case inside a condition")
         return sympy.And(*(_COMPARISONS[type(each)](*sides[at : at + 2]) for at, each in enumerate(node.ops)))
 
     def _literal(self, node: ast.Constant) -> Expr:

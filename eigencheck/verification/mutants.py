@@ -7,6 +7,7 @@ import sympy
 from sympy import Add, Expr, Rational, S, Symbol, default_sort_key, pi
 
 from ..language import symbols as s
+from ..language.extras import ExactPowerLaw
 from ..language.operators import ModeIntegral, Slope
 from ..language.settings import Matrices, PowerLaw, Spectra
 from ..language.statements import Expansion, Inequality, Statement
@@ -74,8 +75,8 @@ def _with_order(order: Expr) -> Change:
 
 def _tighter_orders(statement: Expansion) -> Iterator[Expr]:
     order = S(statement.order)
-    if isinstance(statement.setting, PowerLaw | Spectra):
-        large = s.n if isinstance(statement.setting, PowerLaw) else s.gamma
+    if isinstance(statement.setting, PowerLaw | ExactPowerLaw | Spectra):
+        large = s.gamma if isinstance(statement.setting, Spectra) else s.n
         yield from (order * large**-power for power in (Rational(1, 10), S.One))
     if order.is_Add:
         yield from (order - term for term in order.args)
