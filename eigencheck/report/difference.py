@@ -55,7 +55,9 @@ def _mark_rows(old: Row, new: Row) -> None:
 
 
 def _mark_pair(old: Node, new: Node) -> None:
-    if old.tag != new.tag or not old.children:
+    if old.tag != new.tag and len(old.leaves() + new.leaves()) <= 3:
+        old.changed = new.changed = True
+    elif old.tag != new.tag or not old.children:
         _mark_leaves([old], [new])
     elif old.tag in SCRIPTS and len(old.children) == len(new.children):
         _mark_pair(old.children[0], new.children[0])

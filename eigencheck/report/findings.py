@@ -168,10 +168,21 @@ class Findings:
     def gaps(self) -> list[tuple[Claim, list[str]]]:
         return [(claim, gaps) for claim in self.claims.values() if (gaps := self.own(claim, "gaps"))]
 
-    @staticmethod
-    def changed_assumptions(claim: Claim) -> tuple[list[str], list[str]]:
+    def assumptions(self, claim: Claim) -> list[str]:
+        """Those of a claim's own lines. The record numbers its parts' lines first."""
+        offset, own = sum(part["lines"] for part in self._parts(claim)), []
+        for text in claim["assumptions"]:
+            limited = re.fullmatch(r"line (\d{1,5}(?:, \d{1,5})*): (.*)", text) if offset else None
+            numbers = [int(line) - offset for line in limited[1].split(", ")] if limited else []
+            if not limited:
+                own.append(text)
+            elif kept := [str(line) for line in numbers if line > 0]:
+                own.append(f"line {', '.join(kept)}: " * (len(kept) < claim["lines"]) + limited[2])
+        return own
+
+    def changed_assumptions(self, claim: Claim) -> tuple[list[str], list[str]]:
         """Those that a correction drops, and those that it adds."""
-        old, new = claim["assumptions"], claim["correction"]["assumptions"]
+        old, new = self.assumptions(claim), claim["correction"]["assumptions"]
         return [text for text in old if text not in new], [text for text in new if text not in old]
 
     @staticmethod

@@ -12,7 +12,6 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from .findings import Claim, Findings, number
 
@@ -130,6 +129,8 @@ def _arrange(
     rows: Mapping[Slot, int], widths: Mapping[Slot, float], links: list[tuple[Slot, Slot]]
 ) -> dict[Slot, float]:
     """Sweep down and up, drawing each slot to the mean of its neighbours as closely as the widths allow."""
+    from scipy.optimize import isotonic_regression  # Slow to load, and a run of one claim has no graph.
+
     layers = [[slot for slot in rows if rows[slot] == row] for row in range(max(rows.values()) + 1)]
     neighbours: dict[Slot, list[Slot]] = {slot: [] for slot in rows}
     for upper, lower in links:

@@ -10,6 +10,8 @@ from markupsafe import Markup
 
 from . import tex
 
+_MINUS = re.compile(r"(?<![\w)-])-(?=\d)")
+_SCIENTIFIC = re.compile(r"(?<![\w.^/])(\d+(?:\.\d+)?)e\+?(-?)0*(\d+)\b(?![.^]\d)")
 _POWER = re.compile(r"(?<=\S)\^([−-]?(?:\((?:[^()]|\([^()]*\))*\)|(?:\d++(?:\.\d++)?+|[^\W\d])(?![\w/^(])))")
 
 
@@ -33,8 +35,9 @@ def _math_block(latex: str) -> Markup:
 
 
 def _raised(text: str) -> Markup:
-    """Plain text as HTML, with a power such as n^−α set as one wherever its extent is beyond doubt."""
-    pieces = _POWER.split(text)
+    """Plain text as HTML, with 2e-4 and n^−α set as powers wherever their extent is beyond doubt."""
+    text = _SCIENTIFIC.sub(lambda number: f"{number[1]}·10^({number[2]}{number[3]})".removeprefix("1·"), text)
+    pieces = _POWER.split(_MINUS.sub("−", text))
     return Markup("").join(
         Markup("<sup>{}</sup>").format(piece[1:-1] if piece[0] == "(" else piece) if place % 2 else piece
         for place, piece in enumerate(pieces)

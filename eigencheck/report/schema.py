@@ -80,6 +80,7 @@ class Counterexample(Model):
     point: dict[str, str]
     enclosures: dict[str, Annotated[list[str], Field(min_length=2, max_length=2)]]
     sequence: Table | None
+    line: int | None = None
 
 
 class Evidence(Model):

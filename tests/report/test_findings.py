@@ -73,6 +73,12 @@ def test_a_lemma_comes_before_its_equations():
     assert [each["id"] for each in listed[2:5]] == ["lemma-7", "eq-79", "eq-80"]
 
 
+def test_a_hypothesis_that_a_theorem_already_has_is_not_shown_as_added():
+    theorem = refuted("theorem-1", parts=["eq-5"], assumptions=["α > 1", "line 1: k > 1", "line 2: n > 1"])
+    theorem["correction"]["assumptions"] = ["α > 1", "n > 1", "β > 1"]
+    assert Findings(report([claim("eq-5"), theorem])).changed_assumptions(theorem) == ([], ["β > 1"])
+
+
 def test_the_command_repeats_the_settings_and_quotes_the_id():
     wrong = refuted("a; b")
     command = Findings(report([wrong], profile="paper", seed=7)).command(wrong)

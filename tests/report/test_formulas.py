@@ -66,6 +66,7 @@ def test_a_formula_yields_nothing_but_mathematics(latex):
         (r"x \to \frac{\pi}{\alpha}", r"x \to \frac{\alpha}{\pi}", "πα", "απ"),
         (r"V \le 1", r"V \ge 1", "≤", "≥"),
         (r"y = \frac{a}{b} + \frac{c}{d}", r"y = \frac{c}{d} + \frac{a}{2}", "ab", "a2"),
+        ("f(x)", "f(x')", "x", "x′"),
         ("y = x^2", "y = x_2", "x2", "x2"),
         ("a = b", r"\begin{gathered}a = b \\ c < d\end{gathered}", "", "c<d"),
         ("a = b", "a = b", "", ""),
