@@ -3,14 +3,19 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from sympy import Expr
 
 from eigencheck.plots import Axis, Curves, Series
+from eigencheck.theory.arguments import Floats
 from eigencheck.verification.evidence import Counterexample, Table
 
 from .rule import CONFIDENCE, Interval, Point, Stage
-from .study import Study
+from .study import Sample, Study
+
+Row = tuple[float, ...]
 
 _INTERVAL = f"{CONFIDENCE:.0%} interval"
+LEGEND = f"In the plots, a line is the formula and a point is the simulation, with its {_INTERVAL}."
 
 
 def percent(fraction: float) -> str:
@@ -60,7 +65,7 @@ def counterexample(summary: str, point: Point, sequence: Table | None = None) ->
 
 
 def _worst(stage: Stage) -> int:
-    return int(np.argmax(np.abs(stage.gaps.centre) - np.nan_to_num(stage.gaps.radius, posinf=0)))
+    return int(np.argmax(np.abs(stage.gaps.centre)))
 
 
 def worst_gap(stage: Stage) -> str:
@@ -70,7 +75,7 @@ def worst_gap(stage: Stage) -> str:
 
 def gap_table(stages: Sequence[Stage]) -> Table:
     return Table(
-        ["size", "points", f"clearest gap, with its {_INTERVAL}", "where"],
+        ["size", "points", f"largest gap, with its {_INTERVAL}", "where"],
         [
             [
                 f"{stage.size:,}",
@@ -84,7 +89,7 @@ def gap_table(stages: Sequence[Stage]) -> Table:
 
 
 def gap_counterexample(stages: Sequence[Stage]) -> Counterexample:
-    point = stages[-1].points[_worst(stages[-1])]
+    point = stages[-1].points[int(np.argmax(stages[-1].gaps.least))]
     measured, formula = _sides(point)
     summary = f"The simulation gives {measured} ({_INTERVAL}), and the formula {formula}."
     return counterexample(summary, point, gap_table(stages))
@@ -107,7 +112,7 @@ def gap_plot(stages: Sequence[Stage], tolerance: float) -> Curves:
     sizes = [float(stage.size) for stage in stages]
     centre, radius = np.array([[values[_worst(stage)] for values in stage.gaps] for stage in stages]).T
     series = [
-        points("clearest gap", sizes, Interval(np.abs(centre), radius), joined=True),
+        points("largest gap", sizes, Interval(np.abs(centre), radius), joined=True),
         Series("tolerance", sizes, [tolerance] * len(sizes), "dashed"),
     ]
     return Curves(
@@ -115,26 +120,33 @@ def gap_plot(stages: Sequence[Stage], tolerance: float) -> Curves:
     )
 
 
-def side_by_side(study: Study, stage: Stage) -> list[Curves]:
+def side_by_side(study: Study, stage: Stage, formula: Expr) -> list[Curves]:
     """The formula as lines and the simulation as points, in one plot for each panel."""
     if study.x is None or study.y is None:
         return []
-    panels: dict[str, dict[str, list[tuple[float, ...]]]] = {}
+    # For each panel and curve, the rows of its line and of its points.
+    panels: dict[str, dict[str, tuple[list[Row], list[Row]]]] = {}
     for sample, lhs, rhs in stage.sides:
-        for cell, *values in zip(sample.cells, *Interval.of(lhs), rhs[0], strict=True):
-            if cell.curve:
-                curves = panels.setdefault(
-                    sample.panel or f"{sample.task.capitalize()}, n = {stage.size:,}", {}
-                )
-                curves.setdefault(cell.curve, []).append((cell.x, *values))
+        title = sample.panel or f"{sample.task.capitalize()}, n = {stage.size:,}"
+        line = _rows(sample, rhs[0])
+        if sample.finer and not formula.has(*sample.scope.given):
+            values = sample.finer.scope.value(formula).ravel()
+            line = _rows(sample.finer, np.broadcast_to(values, len(sample.finer.cells)))
+        for layer, rows in enumerate([line, _rows(sample, *Interval.of(lhs))]):
+            for curve, row in rows:
+                panels.setdefault(title, {}).setdefault(curve, ([], []))[layer].append(row)
     return [
-        Curves(
-            title, study.x, study.y, [each for curve in curves.items() for each in _line_and_points(*curve)]
-        )
+        Curves(title, study.x, study.y, [each for label in curves for each in _series(label, *curves[label])])
         for title, curves in panels.items()
     ]
 
 
-def _line_and_points(label: str, rows: Sequence[tuple[float, ...]]) -> list[Series]:
-    x, centre, radius, formula = np.array(sorted(rows)).T
-    return [Series(label, rounded(x), rounded(formula)), points(label, x, Interval(centre, radius))]
+def _rows(sample: Sample, *columns: Floats) -> list[tuple[str, Row]]:
+    rows = zip(sample.cells, *columns, strict=True)
+    return [(cell.curve, (cell.x, *values)) for cell, *values in rows if cell.curve]
+
+
+def _series(label: str, line: list[Row], measured: list[Row]) -> list[Series]:
+    x, centre, radius = np.array(sorted(measured)).T
+    line_x, line_y = map(rounded, np.array(sorted(line)).T)
+    return [Series(label, line_x, line_y), points(label, x, Interval(centre, radius))]

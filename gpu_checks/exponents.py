@@ -89,7 +89,10 @@ def figure_6(question: Question, plan: Plan) -> Study:
             ("samples n", "ridgeless test error"),
             sizes,
             truth.test,
-            {f"measured, β = {means[e.proxy_beta]}": [fit.test for fit in proxy]},
+            {
+                f"{MODES_PER_SAMPLE * n:,} modes, β = {means[e.proxy_beta]}": [fit.test for fit in proxy],
+                "endless modes": [fit.test for fit in endless],
+            },
         ),
     ]
     return Study(

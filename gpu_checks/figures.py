@@ -1,6 +1,7 @@
 """Figures 1 to 4 and Theorem 1, on the synthetic task of Appendix A and on the exponents of Figure 2."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -27,6 +28,7 @@ TRIALS = 45
 SWEEP = {"quick": 7, "paper": 31}
 RIDGES = {"quick": np.logspace(-3, 2, 11), "paper": np.logspace(-3, 2, 31)}
 DRAWN_RIDGES = (1e-3, 1e-2, 1e-1, 1.0, 10.0, 100.0)
+DRAWN_SIZES = 61
 HEAT_MAP_SIZES = {"quick": (10, 32, 100, 256), "paper": (10, 32, 100, 316, 1000, 3162, 10_000)}
 HEAT_MAP_RIDGES = (1e-3, 1.0, 100.0)
 # Small sizes on each side of n = k, where the gap is resolved.
@@ -36,8 +38,8 @@ SMALL_REPEATS = 48
 # The authors' estimates of α and β for the Myrtle-10 kernel.
 IMAGE_EXPONENTS = {"MNIST": (1.12, 1.36), "CIFAR-10": (1.17, 1.14)}
 IMAGE_TRIALS = {"quick": {8: 512, 1024: 32}, "paper": {8: 4096, 64: 2048, 30_000: 16}}
-IMAGE_ROOTS = np.linspace(0, 0.6, 7)
-IMAGE_NOISES = (0.0, 1.0)
+IMAGE_ROOTS = {"quick": np.linspace(0, 0.6, 7), "paper": np.linspace(0, 0.9, 10)}
+IMAGE_NOISES = (0.0, 2.0)
 
 Size = tuple[int, ...]  # n and k
 _NAME = "α = β = 1.5, 10,000 modes, σ² = 0.5"
@@ -57,18 +59,16 @@ def _errors(plan: Plan, n: int, k: int) -> Floats:
     return jackknife(trials.reshape(TRIALS, repeats, *trials.shape[1:]).mean(axis=1))
 
 
-def _swept(plan: Plan) -> list[int]:
-    return [round(size) for size in np.geomspace(10, 10**4, SWEEP[plan.profile])]
+def _swept(count: int) -> list[int]:
+    return [round(size) for size in np.geomspace(10, 10**4, count)]
 
 
-def _sample(
-    plan: Plan, sizes: Sequence[Size], cell: Callable[[int, int, float], Cell], panel: str = ""
-) -> Sample:
+def _sample(plan: Plan, sizes: Sequence[Size], cell: Callable[[int, int, float], Cell]) -> Sample:
     errors = np.concatenate([_errors(plan, n, k) for n, k in sizes], axis=2)[..., None]
     grid = [(n, k, ridge) for n, k in sizes for ridge in RIDGES[plan.profile]]
     n, k, ridge = np.array(grid).T
     scope = Scope(TASK, n, k, ridge, given={s.mse_test: errors[:, 0], s.mse_train: errors[:, 1]})
-    return Sample(_NAME, scope, [cell(*point) for point in grid], panel)
+    return Sample(_NAME, scope, [cell(*point) for point in grid])
 
 
 def _tolerance(question: Question) -> float:
@@ -79,15 +79,21 @@ def _alone(n: int, k: int, ridge: float) -> Cell:
     return Cell({"n": n, "k": k, "δ": ridge}, 0, "")
 
 
-def _sweep(question: Question, plan: Plan, sizes: Sequence[Size], swept: str, panel: str) -> Study:
+def _sweep(question: Question, plan: Plan, swept: str, panel: str) -> Study:
+    def sizes(count: int) -> list[Size]:
+        return [(size, FIXED_SIZE) if swept == "n" else (FIXED_SIZE, size) for size in _swept(count)]
+
     def cell(n: int, k: int, ridge: float) -> Cell:
         curve = f"δ = {ridge:g}" if np.isclose(ridge, DRAWN_RIDGES).any() else ""
         return Cell({"n": n, "k": k, "δ": ridge}, n if swept == "n" else k, curve, (ridge, n < k))
 
     small = _sample(plan, sorted(NEAR_PEAK, reverse=swept == "k"), cell)
+    grid = [(n, k, ridge) for n, k in sizes(DRAWN_SIZES) for ridge in DRAWN_RIDGES]
+    finer = Sample(_NAME, Scope(TASK, *np.array(grid).T), [cell(*point) for point in grid])
+    figure = replace(_sample(plan, sizes(SWEEP[plan.profile]), cell), panel=panel, finer=finer)
     return Study(
         f"{_METHOD} {_POOLED.format('on each side of n = k')}",
-        {8: [small], FIXED_SIZE: [_sample(plan, sizes, cell, panel)]},
+        {8: [small], FIXED_SIZE: [figure]},
         Axis("samples n" if swept == "n" else "features k", "log"),
         Axis(question.label, "log"),
         tolerance=_tolerance(question),
@@ -96,11 +102,11 @@ def _sweep(question: Question, plan: Plan, sizes: Sequence[Size], swept: str, pa
 
 
 def figure_1(question: Question, plan: Plan) -> Study:
-    return _sweep(question, plan, [(FIXED_SIZE, k) for k in _swept(plan)], "k", f"Figure 1: n = {FIXED_SIZE}")
+    return _sweep(question, plan, "k", f"Figure 1: n = {FIXED_SIZE}")
 
 
 def figure_3(question: Question, plan: Plan) -> Study:
-    return _sweep(question, plan, [(n, FIXED_SIZE) for n in _swept(plan)], "n", f"Figure 3: k = {FIXED_SIZE}")
+    return _sweep(question, plan, "n", f"Figure 3: k = {FIXED_SIZE}")
 
 
 def figure_4(question: Question, plan: Plan) -> Study:
@@ -148,7 +154,7 @@ def best_ridge(question: Question, plan: Plan) -> Study:
 
     samples, series = [], []
     for label, order in (f"more features, n = {FIXED_SIZE}", 1), (f"more samples, k = {FIXED_SIZE}", -1):
-        size_at = {swept: (FIXED_SIZE, swept)[::order] for swept in _swept(plan)}
+        size_at = {swept: (FIXED_SIZE, swept)[::order] for swept in _swept(SWEEP[plan.profile])}
         samples += [step(size_at[few], size_at[many]) for few, many in ((10, 32), (32, 100), (100, 1000))]
         sizes = list(size_at.values())
         series += [
@@ -164,7 +170,7 @@ def best_ridge(question: Question, plan: Plan) -> Study:
 def figure_2(question: Question, plan: Plan) -> Study:
     def samples(n: int, name: str) -> list[Sample]:
         task, trials = Task.powerlaw(*IMAGE_EXPONENTS[name]), IMAGE_TRIALS[plan.profile][n]
-        ridges = ridge_for_fitting_ratio(task, IMAGE_ROOTS**2, n)
+        ridges = ridge_for_fitting_ratio(task, IMAGE_ROOTS[plan.profile] ** 2, n)
         clean = simulate(task, n, ridge=ridges, trials=trials, seed=plan.seed)
         base, found = jackknife(clean.test_trials[:, :1]), []
         for relative in IMAGE_NOISES:

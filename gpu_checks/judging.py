@@ -75,16 +75,18 @@ def judge(statement: Statement, run: Run) -> Evidence:
 
 def _estimate(statement: Statement, question: Question, plan: Plan, run: Run) -> Evidence:
     study = study_of(question, plan)
-    stages = rule.compare(study, question.lhs, statement.setting.unfold(statement.rhs))
+    formula = statement.setting.unfold(statement.rhs)
+    stages = rule.compare(study, question.lhs, formula)
     first, last, rival = stages[0], stages[-1], _rival_stages(question, plan)
     if point := last.undefined:
         return _undefined(point)
     outcome, reason = rule.decide(stages, study.tolerance, rival)
     tolerance = f"the tolerance of {percent(study.tolerance)}"
+    pooled = " on average over each group of points" * any(len(point.members) > 1 for point in last.points)
     if outcome is Outcome.SUPPORTS:
         summary = (
             f"At size {last.size:,} the formula is within {percent(last.gaps.most.max())} of the "
-            f"simulated mean, inside {tolerance}. At size {first.size} it is off by as much as "
+            f"simulated mean{pooled}, inside {tolerance}. At size {first.size} the gap reaches "
             f"{display.worst_gap(first)}."
         )
     else:
@@ -105,9 +107,13 @@ def _estimate(statement: Statement, question: Question, plan: Plan, run: Run) ->
     )
     return replace(
         evidence,
-        steps=[Step(control, latex(study.rival))],
+        steps=[Step(control, latex(study.rival)), *[Step(display.LEGEND)] * (study.x is not None)],
         tables=[display.gap_table(stages)],
-        plots=[*display.side_by_side(study, last), *study.plots, display.gap_plot(stages, study.tolerance)],
+        plots=[
+            *display.side_by_side(study, last, formula),
+            *study.plots,
+            display.gap_plot(stages, study.tolerance),
+        ],
     )
 
 

@@ -29,8 +29,11 @@ TRIALS = {"quick": {8: 512, 64: 32, 256: 32}, "paper": {8: 2048, 32: 512, 128: 6
 EXPONENTS = {1.1: (1.05, 1.3, 1.6), 1.5: (1.2, 1.8, 2.1), 2.5: (1.4, 2.0, 2.9)}
 RELATIVE_NOISES = (0.0, 0.3, 3.0)
 # The square roots of the fitting ratios aimed at. The second gives the slope at zero ridge.
-ROOTS = np.array([0, 1e-3, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6])
+ROOTS = np.array([0, 1e-3, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97])
+# Lemma 10 needs a ratio away from 1. Past r = 0.6 a target's error converges too slowly for these sizes.
+MODERATE = ROOTS <= 0.6
 HEAD_PER_SAMPLE = 4
+DRAWN_TARGET = 1
 
 RATIO_AXIS = Axis("fitting ratio, train error over test error")
 TAIL = (
@@ -103,9 +106,10 @@ def curve_sample(scope: Scope, curve: str, panel: str) -> Sample:
 def _scope(plan: Plan, n: int, exponent: float, index: int, relative_noise: float) -> Scope:
     ridges, found = _regressions(plan, exponent, n)
     base = found.signal[:, :, :1]
-    test, train = found.test(relative_noise * base), found.train(relative_noise * base)
+    noise = relative_noise * base
+    test, train = (errors[:, index, MODERATE] for errors in (found.test(noise), found.train(noise)))
     task = Task.powerlaw(exponent, EXPONENTS[exponent][index])
-    return curve_scope(task, n, ridges, relative_noise, base[:, index], test[:, index], train[:, index])
+    return curve_scope(task, n, ridges[MODERATE], relative_noise, base[:, index], test, train)
 
 
 def _tasks() -> list[tuple[float, int, float]]:
@@ -119,8 +123,8 @@ def lemma_10(question: Question, plan: Plan) -> Study:
             n: [
                 curve_sample(
                     _scope(plan, n, exponent, index, noise),
-                    f"β = {power:g}, σ²_rel = {noise:g}",
-                    f"α = {exponent:g}",
+                    f"σ²_rel = {noise:g}" if index == DRAWN_TARGET else "",
+                    f"α = {exponent:g}, β = {power:g}, n = {n}",
                 )
                 for exponent, index, power in _tasks()
                 for noise in RELATIVE_NOISES
@@ -128,7 +132,7 @@ def lemma_10(question: Question, plan: Plan) -> Study:
             for n in TRIALS[plan.profile]
         },
         RATIO_AXIS,
-        Axis("test error", "log"),
+        Axis("test error"),
         tolerance=0.03,
         rival=WITHOUT_OVERFITTING,
         trusted=[TAIL],
@@ -176,7 +180,7 @@ def corollary_1(question: Question, plan: Plan) -> Study:
         rival=(beta - alpha) / (alpha - 1),
         gap=_threshold_gap,
         trusted=[TAIL],
-        plots=[_either_side(plan, exponent=1.5, index=1)],
+        plots=[_either_side(plan, exponent=1.5, index=DRAWN_TARGET)],
     )
 
 

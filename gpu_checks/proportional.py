@@ -22,7 +22,7 @@ from .tasks import RIDGES, THREE_LEVELS, TRIALS, TWO_LEVELS, level_cells, regres
 HUGE = 2**22
 HUGE_TRIALS = {"quick": 16, "paper": 64}
 WIDTHS = (0.5, 2.0)
-RIDGE_AXIS = Axis("ridge δ/n", "log")
+RIDGE_AXIS = Axis("ridge δ/n")
 EIGENVALUE_AXIS = Axis("eigenvalue λ", "log")
 AVERAGED = "The label noise and the signs of the target are averaged out exactly."
 IN_PROPORTION = "n, k, δ and the number of modes grow in proportion."

@@ -30,7 +30,8 @@ class Interval(NamedTuple):
         """Student's interval with the jackknife's standard error, from the output of `study.jackknife`."""
         freedom = len(replicates) - 2
         with np.errstate(all="ignore"):
-            error = np.sqrt(freedom * replicates[1:].var(axis=0))
+            scale = np.maximum(np.abs(replicates[0]), 1)  # A wild formula's square would overflow.
+            error = scale * np.sqrt(freedom * np.var(replicates[1:] / scale, axis=0))
         return cls(replicates[0], stdtrit(freedom, (1 + CONFIDENCE) / 2) * error)
 
     @property
@@ -134,9 +135,7 @@ def rejects(stages: Sequence[Stage], tolerance: float) -> bool:
     *_, before, last = stages
     if last.undefined:
         return True
-    centre, radius = last.gaps
-    # A gap whose square overflows has no radius, and needs none.
-    least = np.where(np.isfinite(radius), last.gaps.least, np.abs(centre))
+    least = last.gaps.least
     closing = least < np.abs(before.gaps.centre) * math.sqrt(before.size / last.size)
     return bool(np.any((least > tolerance) & ~closing))
 

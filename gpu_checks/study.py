@@ -43,12 +43,16 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Regressions on the task called `task`, with a cell for each point, or for each point and mode."""
+    """Regressions on the task called `task`, with a cell for each point, or for each point and mode.
+
+    The formula is drawn through the cells of `finer`, if it is given, where nothing is measured.
+    """
 
     task: str
     scope: Scope
     cells: Sequence[Cell]
     panel: str = ""
+    finer: "Sample | None" = None
 
 
 def relative_gap(measured: Floats, formula: Floats) -> Floats:

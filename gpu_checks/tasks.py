@@ -18,7 +18,7 @@ from .study import Cell, Plan
 # Trials at each n, on explicit matrices.
 TRIALS: Mapping[str, Mapping[int, int]] = {
     "quick": {8: 2048, 64: 32, 256: 16},
-    "paper": {8: 8192, 16: 4096, 32: 1024, 64: 256, 128: 64, 384: 16},
+    "paper": {8: 4096, 16: 2048, 32: 512, 128: 32, 384: 16},
 }
 # δ/n
 RIDGES = np.array([0, 0.02, 0.1, 0.5])
