@@ -124,9 +124,10 @@ class Optimum:
             exp(parabola),
             r"\ge",
         )
-        best = self.best_multiple
+        # As one symbol, r − r∗ is not multiplied out, and its square keeps its sign.
+        best, away = self.best_multiple, Symbol("away", real=True)
         return [
             ({excess: exp(parabola) * (1 + slack)}, [by_convexity]),
             ({excess: 1 + parabola + slack}, [by_convexity, step("and so", excess, 1 + parabola, r"\ge")]),
-            ({excess: 1 + 2 * best.low * parabola + slack}, list(best.low_steps)),
+            ({excess: 1 + best.low * self.convexity * away**2 + slack, s.r: root + away}, [*best.low_steps]),
         ]

@@ -1,6 +1,7 @@
 """The value of a formula, in high-precision or interval arithmetic, by walking its tree."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -78,15 +79,22 @@ def _apply(expr: Expr, args: list[Number], ctx: Context) -> Number:
     if expr.func in _RECIPROCALS:
         return 1 / getattr(ctx, _RECIPROCALS[expr.func])(_moderate(args[0]))
     if isinstance(expr, sympy.zeta) and ctx is REAL:
-        # mpmath's ζ(s, a) is accurate absolutely, so it needs guard bits for its size, a^−s.
-        guard = abs(_moderate(args[0])) * ctx.log(args[-1], 2) if len(args) == 2 else 0
-        with ctx.extraprec(max(0, int(guard))):
-            return ctx.zeta(*args)
+        return _zeta(*args)
+    if isinstance(expr, sympy.polygamma) and ctx is REAL:
+        return ctx.psi(*args)
     if expr is sympy.pi or expr is sympy.E or expr is sympy.EulerGamma:
         return +{sympy.pi: ctx.pi, sympy.E: ctx.e, sympy.EulerGamma: ctx.euler}[expr]
     if expr in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I):
         raise Undefined("it is not a finite real number")
     raise Unavailable(f"{expr.func.__name__} cannot be evaluated here")
+
+
+@lru_cache(maxsize=1024)
+def _zeta(*args: Number) -> Number:
+    # mpmath's ζ(s, a) is accurate absolutely, so it needs guard bits for its size, a^−s.
+    guard = abs(_moderate(args[0])) * REAL.log(args[-1], 2) if len(args) == 2 else 0
+    with REAL.extraprec(max(0, int(guard))):
+        return REAL.zeta(*args)
 
 
 def _moderate(argument: Number) -> Number:

@@ -1,0 +1,32 @@
+# Every target sets up its own environment in .venv. Only Python 3.11 or newer and make are needed.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: report test lint mutate benchmark publish
+
+report: $(READY)
+	$(BIN)/eigencheck verify
+
+test: $(READY)
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+mutate: $(READY)
+	$(BIN)/eigencheck verify --mutate
+
+benchmark: $(READY)
+	$(BIN)/pytest tests/benchmarks --benchmark-only
+
+publish: $(READY)
+	$(BIN)/eigencheck verify --profile paper --mutate --out reports/published
+	rm reports/published/report.html
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@

@@ -1,0 +1,47 @@
+import re
+from graphlib import TopologicalSorter
+
+from eigencheck.language.parsing import names_in, parse, typed
+from eigencheck.language.settings import Matrices
+from eigencheck.verification.registry import all_claims
+
+CLAIMS = all_claims()
+
+
+def test_every_numbered_equation_and_named_statement_is_there():
+    counts = {"eq": 91, "theorem": 2, "proposition": 2, "lemma": 13, "corollary": 2, "definition": 2}
+    wanted = {f"{kind}-{number}" for kind, count in counts.items() for number in range(1, count + 1)}
+    assert wanted | {"assumption-a"} <= CLAIMS.keys()
+
+
+def test_ids_tell_the_source():
+    prefixes = {"post": "post-", "extra": "extra-", "paper": "(?!post-|extra-)"}
+    assert all(re.match(prefixes[claim.source], claim.id) for claim in CLAIMS.values())
+
+
+def test_no_proof_rests_on_itself():
+    graph = {claim.id: (*claim.depends_on, *claim.parts) for claim in CLAIMS.values()}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(CLAIMS)
+
+
+def test_an_added_hypothesis_leaves_the_formulas_as_printed():
+    for claim in CLAIMS.values():
+        if claim.correction and claim.correction.added_hypothesis:
+            printed, narrowed = (
+                {(x.lhs, x.rhs) for x in each.statements} for each in (claim, claim.correction)
+            )
+            assert printed == narrowed, claim.id
+
+
+def test_claims_named_in_prose_exist():
+    for claim in CLAIMS.values():
+        prose = " ".join((*claim.readings, *claim.gaps, claim.out_of_scope))
+        assert set(re.findall(r"\b(?:extra|post|appendix)-[a-z0-9-]+", prose)) <= CLAIMS.keys(), claim.id
+
+
+def test_what_show_prints_can_be_typed_back():
+    for claim in CLAIMS.values():
+        for statement in claim.statements:
+            if not isinstance(statement.setting, Matrices):
+                difference = parse(typed(statement.rhs), names_in(statement)) - statement.rhs
+                assert difference == 0 or difference.expand() == 0, claim.id

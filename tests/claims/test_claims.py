@@ -1,0 +1,117 @@
+"""One test for each claim and witness, with its expected outcome. All read one real run."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support.expected import CONDITIONAL, REFUTED, UNDECIDED_BY, expected_verdict
+
+from eigencheck.verification import runner
+from eigencheck.verification.panel import Panel
+from eigencheck.verification.records import statements_of
+from eigencheck.verification.registry import all_claims, witness_entry_points
+from eigencheck.verification.witness import Run
+
+pytestmark = pytest.mark.xdist_group("claims")
+
+CLAIMS = all_claims()
+WITNESSES = [entry_point.load() for entry_point in witness_entry_points()]
+PUBLISHED = Path(__file__).parents[2] / "reports" / "published" / "report.json"
+
+
+def case(claim_id, *more):
+    return pytest.param(claim_id, *more, id="-".join((claim_id.replace("-", "_"), *more)))
+
+
+@pytest.fixture(scope="session")
+def report(request):
+    """Only the claims whose tests were selected are checked, so `pytest -k lemma_10` is quick."""
+    mine = [
+        item
+        for item in request.session.items
+        if "report" in item.fixturenames and item.path == Path(__file__)
+    ]
+    ids = sorted({item.callspec.params["claim_id"] for item in mine if hasattr(item, "callspec")})
+    with Panel(runner.TIME_LIMITS["quick"]) as panel:
+        return runner.verify(ids, Run(), panel)
+
+
+@pytest.fixture
+def record(report, claim_id):
+    return next(claim for claim in report["claims"] if claim["id"] == claim_id)
+
+
+@pytest.mark.parametrize(
+    ("claim_id", "kind"),
+    [
+        case(claim.id, witness.kind)
+        for claim in CLAIMS.values()
+        for witness in WITNESSES
+        if any(map(witness.applies, statements_of(claim)))
+    ],
+)
+def test_witness(record, claim_id, kind):
+    evidence = [item for item in record["evidence"] if item["kind"] == kind]
+    outcomes = {item["outcome"] for item in evidence}
+    worst = next(
+        each for each in ("crashed", "timed-out", "refutes", "undecided", "supports") if each in outcomes
+    )
+    expected = "refutes" if claim_id in REFUTED | CONDITIONAL else "supports"
+    assert worst == ("undecided" if claim_id in UNDECIDED_BY[kind] else expected), [
+        x["summary"] for x in evidence
+    ]
+
+
+@pytest.mark.parametrize("claim_id", map(case, CLAIMS))
+def test_verdict(record, claim_id):
+    assert record["verdict"] == expected_verdict(CLAIMS[claim_id])
+    assert not record["disagreement"]
+
+
+@pytest.mark.parametrize("claim_id", map(case, sorted(REFUTED | CONDITIONAL)))
+def test_a_failure_has_an_enclosed_counterexample_and_a_checked_correction(record, claim_id):
+    enclosures = record["counterexample"]["enclosures"]
+    assert enclosures
+    assert all(float(low) <= float(high) for low, high in enclosures.values())
+    assert record["correction"]["verdict"] == "holds"
+    assert record["downstream"]["summary"]
+
+
+@pytest.mark.parametrize("claim_id", [case("eq-80")])
+def test_equation_80_is_off_by_seven_orders_of_magnitude_at_n_100(record, claim_id):
+    example = record["counterexample"]
+    assert (example["point"]["α"], example["point"]["ridge"]) == ("2", "r = 0")
+    assert float(example["enclosures"]["right side at n = 100"][0]) == pytest.approx(4052.8, abs=0.05)
+    assert float(example["enclosures"]["left side at n = 100"][0]) == pytest.approx(2.44e-4, abs=5e-7)
+    assert "theorem-2" in [theorem["id"] for theorem in record["downstream"]["theorems"]]
+
+
+def test_every_exact_identity_is_proved_and_confirmed(report):
+    for claim in report["claims"]:
+        for line, statement in enumerate(CLAIMS[claim["id"]].statements, 1):
+            if (
+                type(statement).__name__ == "Identity"
+                and claim["verdict"] == "holds"
+                and claim["source"] != "extra"
+            ):
+                mine = [
+                    item for item in claim["evidence"] if (item["claim"], item["line"]) == (claim["id"], line)
+                ]
+                assert {item["kind"] for item in mine if item["outcome"] == "supports"} >= {
+                    "symbolic",
+                    "numeric",
+                }
+
+
+def test_the_run_is_strict_json_and_exits_cleanly(report):
+    assert json.loads(json.dumps(report, allow_nan=False))["schema"] == 1
+    assert runner.exit_status(report) == 0
+
+
+def test_the_published_verdicts_are_those_of_a_fresh_run(report):
+    published = {
+        claim["id"]: claim["verdict"] for claim in json.loads(PUBLISHED.read_text("utf-8"))["claims"]
+    }
+    assert published.keys() == CLAIMS.keys()
+    fresh = {claim["id"]: claim["verdict"] for claim in report["claims"]}
+    assert fresh == {claim_id: published[claim_id] for claim_id in fresh}

@@ -1,0 +1,65 @@
+import ast
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+WITNESSES = ("symbolic", "numeric", "gpu_checks")
+
+
+def python(*arguments, **options):
+    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def imported_names(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module or ''}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", ["eigencheck", *WITNESSES])
+def test_only_the_top_layer_imports_a_witness(folder):
+    below_the_top = [
+        path for path in (ROOT / folder).rglob("*.py") if path.parent.name not in ("cli", "eigencheck")
+    ]
+    for path in below_the_top:
+        assert not [name for name in imported_names(path) if {*name.split(".")[:2]} & {*WITNESSES}], path
+
+
+def test_importing_everything_changes_no_global_setting():
+    script = """
+import sys, eigencheck, eigencheck.cli
+assert not {"jax", "sympy"} & sys.modules.keys()
+import jax, mpmath
+from eigencheck.verification.registry import all_claims, witness_entry_points
+[getattr(eigencheck, name) for name in eigencheck.__all__], all_claims(), [x.load() for x in witness_entry_points()]
+assert (mpmath.mp.dps, mpmath.iv.dps, jax.config.jax_enable_x64) == (15, 15, False)
+"""
+    python("-c", script)
+
+
+def test_verify_runs_from_a_built_wheel_outside_the_checkout(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    for folder in ("eigencheck", *WITNESSES):
+        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    python(
+        "-m", "pip", "install", "--no-index", "--no-deps", "--no-build-isolation", "--target", site, source
+    )
+    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"eigencheck", "bin"}
+    for folder in ("eigencheck", *WITNESSES):
+        installed = site / "eigencheck" / ("" if folder == "eigencheck" else folder)
+        files = (path.relative_to(source / folder) for path in (source / folder).rglob("*") if path.is_file())
+        assert [name for name in files if not (installed / name).exists()] == []
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
+    assert python("-c", "import eigencheck.numeric as m; print(m.__file__)", **options).startswith(str(site))
+    assert "holds (proved)" in python("-m", "eigencheck", "verify", "eq-44", **options)
