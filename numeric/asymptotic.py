@@ -122,7 +122,7 @@ def _refutation(check: _Check, path: Path, samples: list[_Sample], brief: bool) 
         [_size(size), short(sample.lhs, 8), short(sample.rhs, 8), short(sample.measure, 4)]
         for size, sample in zip(sizes, samples, strict=True)
     ]
-    enclosed = {}
+    enclosed: dict[str, tuple[str, str]] = {}
     for size in (sizes[first], sizes[-1]):
         at = f"at {path.size_name} = {_size(size)}"
         enclosed |= enclosures(
@@ -137,7 +137,10 @@ def _refutation(check: _Check, path: Path, samples: list[_Sample], brief: bool) 
 def _support(check: _Check, followed: list[tuple[Path, list[_Sample]]], brief: bool) -> Evidence:
     path = followed[0][0]
     finals = [samples[-1].measure for _, samples in followed]
-    scope = f"On {len(followed)} paths, with {path.size_name} from {_size(path.sizes[0])} to {_size(path.sizes[-1])}"
+    scope = (
+        f"On {len(followed)} paths, "
+        f"with {path.size_name} from {_size(path.sizes[0])} to {_size(path.sizes[-1])}"
+    )
     if isinstance(check.statement, Growth):
         finding = f"left / right ends between {short(min(finals), 3)} and {short(max(finals), 3)}"
     elif isinstance(check.statement, Limit):

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
@@ -43,7 +44,7 @@ class PairPoint(Point):
         return smaller | {"n′": larger["n"], "k′": larger["k"]}
 
     def enclosed(self) -> Point:
-        return PairPoint(*self._problems.values(), ctx=INTERVAL)
+        return PairPoint(self.smaller, self._problems[s.best_test_with_more], INTERVAL)
 
     def compute(self, node: Expr) -> Number:
         return least_risk(self._problems[node], self.ctx) if node in self._problems else super().compute(node)
@@ -62,7 +63,7 @@ def least_risk(task: Problem, ctx: Context = REAL) -> Number:
     if ctx is INTERVAL:
         raise Unavailable("a minimum found by search has no enclosure")
     eigenvalues = [float(level.eigenvalue) for level in task.levels if level.eigenvalue]
-    least_gamma = solve(task.but(ridge=Fraction(min(eigenvalues)) / 10**40)).resolve(s.gamma)
+    least_gamma = solve(replace(task, ridge=Fraction(min(eigenvalues)) / 10**40)).resolve(s.gamma)
     low, high = np.log(min(eigenvalues)) - 45, np.log(max(eigenvalues)) + 60
     for _ in range(_ZOOMS):
         grid = np.linspace(low, high, _GRID)
@@ -94,21 +95,21 @@ def _risk_at(task: Problem, gamma: Number) -> Number:
 @cache
 def _pairs(seed: int) -> list[PairPoint]:
     solved_exactly = problem("1", "1", "1", "0", 2, 2, "0")
-    pairs = [PairPoint(solved_exactly, solved_exactly.but(n=Fraction(3)))]
+    pairs = [PairPoint(solved_exactly, replace(solved_exactly, n=Fraction(3)))]
     rng = random.Random(seed)
     for draw in range(_DRAWS):
         task = random_problem(rng)
         if draw % 3 == 0:
-            task = task.but(n=task.rank + rng.randint(0, 3), k=task.rank + rng.randint(0, 3))
+            task = replace(task, n=task.rank + rng.randint(0, 3), k=task.rank + rng.randint(0, 3))
         if draw % 5 == 0:
             blind = task.levels[0]._replace(eigenvalue=Fraction(0))
             others = tuple(level._replace(power=level.power * (draw % 2)) for level in task.levels[1:])
-            task = task.but(levels=(blind, *others))
+            task = replace(task, levels=(blind, *others))
         assert task.k is not None
         more_samples, more_features = rng.choice(
             [(1, 0), (0, 1), (1, 1), (rng.randint(1, 50), rng.randint(1, 50))]
         )
-        pairs.append(PairPoint(task, task.but(n=task.n + more_samples, k=task.k + more_features)))
+        pairs.append(PairPoint(task, replace(task, n=task.n + more_samples, k=task.k + more_features)))
     return pairs
 
 

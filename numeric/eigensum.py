@@ -110,10 +110,10 @@ def _exponents(task: PowerLawTask, term: Term) -> tuple[Fraction, Fraction]:
 def _plan(task: PowerLawTask, term: Term, ctx: Context) -> _Plan:
     t, m = _exponents(task, term)
     # On the disc |w − i| ≤ radius·i, |arg w^α| ≤ 3π/4, so |f(w)| ≤ spread·f(i).
-    radius = min(1 / 2, 9 / (4 * task.alpha))
+    radius = min(1 / 2, 9 / (4 * float(task.alpha)))
     log_spread = abs(m) * math.log(3) - (abs(t) + task.alpha * abs(m)) * math.log1p(-radius)
     scale = abs(exact(_bernoulli(_BERNOULLI_INDEX), REAL)) * REAL.exp(log_spread)
-    least_cut = REAL.root(scale * REAL.mpf(10) ** SUM_DIGITS, _BERNOULLI_INDEX) / float(radius)
+    least_cut = REAL.root(scale * REAL.mpf(10) ** SUM_DIGITS, _BERNOULLI_INDEX) / radius
     # Rounded up, so that the terms of one task share their modes.
     cut = 16 * math.ceil(max(float(least_cut), len(task.head) + 1) / 16)
     a, b = Fraction(str(term.lam_power)), Fraction(str(term.v2_power))
@@ -121,7 +121,7 @@ def _plan(task: PowerLawTask, term: Term, ctx: Context) -> _Plan:
     weights = [power(lam, a, ctx) * power(v2, b, ctx) for lam, v2 in modes]
     numerators, denominator = _correction_polynomial(task.alpha, t, m, cut)
     correction = [ctx.mpf(numerator) / denominator for numerator in numerators]
-    return _Plan(t, m, cut, weights, correction, scale / REAL.mpf(cut * float(radius)) ** _BERNOULLI_INDEX)
+    return _Plan(t, m, cut, weights, correction, scale / REAL.mpf(cut * radius) ** _BERNOULLI_INDEX)
 
 
 @cache
@@ -185,7 +185,8 @@ def _powers_of_missed_share(task: PowerLawTask, cut: int, kappa: Number, ctx: Co
 def _integral(
     alpha: Fraction, t: Fraction, m: Fraction, kappa: Number, missed: Number, eigenvalue: Number, ctx: Context
 ) -> Bounded:
-    """∫ f from the mode with this eigenvalue on, which is κ^−ρ/α ∫ U^(ρ−1) (1 − U)^(m−ρ−1) dU, ρ = (t + 1)/α."""
+    """∫ f from the mode with this eigenvalue on, which is κ^−ρ/α ∫ U^(ρ−1) (1 − U)^(m−ρ−1) dU, ρ = (t +
+    1)/α."""
     if midpoint(missed) < 0.5:
         return _lower_and_upper_halves(alpha, t, m, kappa, missed, ctx)
     rho = (t + 1) / alpha
@@ -230,7 +231,7 @@ def _beta_series(a: Fraction, b: Fraction, x: Number, ctx: Context) -> Bounded:
 
 
 def _term_count(a: Fraction, b: Fraction, bits_a_term: float) -> int:
-    return math.ceil((SUM_DIGITS * math.log2(10) + 10 * abs(b)) / bits_a_term + max(0, -a)) + 1
+    return math.ceil((SUM_DIGITS * math.log2(10) + 10 * abs(b)) / bits_a_term + max(0.0, -float(a))) + 1
 
 
 @lru_cache(maxsize=2048)

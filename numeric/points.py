@@ -1,4 +1,5 @@
-"""A point is one instance of a setting, where every symbol has a value. A path is a run of them to a limit."""
+"""A point is one instance of a setting, where every symbol has a value. A path is a run of them to a
+limit."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -57,7 +58,8 @@ class Point:
 
 @dataclass(frozen=True)
 class Path:
-    """`point(size)` nears the setting's limit as the size grows. The last size is the square of the one before."""
+    """`point(size)` nears the setting's limit as the size grows. The last size is the square of the one
+    before."""
 
     name: str
     size_name: str

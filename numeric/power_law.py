@@ -64,7 +64,8 @@ _RISK_SLOPE = _RISK.diff(s.kappa)
 
 @dataclass(frozen=True)
 class Ridge:
-    """How κ is set: by r (`ratio`), by δ = n^amount (`power`), as κ|δ=0 · n^(α·amount) (`raised`), or `best`."""
+    """How κ is set: by r (`ratio`), by δ = n^amount (`power`), as κ|δ=0 · n^(α·amount) (`raised`), or
+    `best`."""
 
     rule: str
     amount: Fraction = Fraction(0)

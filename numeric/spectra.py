@@ -2,8 +2,11 @@
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
+
+from sympy import Symbol
 
 from eigencheck.language import symbols as s
 from eigencheck.language.settings import Spectra, Sphere
@@ -52,7 +55,7 @@ def random_problem(rng: random.Random) -> Problem:
         )
         for place in range(rng.randint(2, 5))
     ]
-    least = rng.randint(1, int(sum(level.count for level in levels)) - 1)
+    least = rng.randint(1, int(sum(level.multiplicity for level in levels)) - 1)
     n, k = rng.sample([least, least + rng.randint(1, 40)], 2)
     return Problem(
         tuple(levels), magnitude(-3, 0) * rng.randint(0, 1), Fraction(n), Fraction(k), magnitude(-6, 1)
@@ -79,13 +82,13 @@ def _fitted(candidate: Problem, setting: Spectra) -> Iterator[Problem]:
     if setting.finite and not all(level.eigenvalue for level in candidate.levels):
         return
     if setting.side == "narrow" or setting.limit == "many-samples":
-        candidate = candidate.but(n=more, k=fewer)
+        candidate = replace(candidate, n=more, k=fewer)
     elif setting.side == "wide" or setting.kernel:
-        candidate = candidate.but(n=fewer, k=None if setting.kernel else more)
+        candidate = replace(candidate, n=fewer, k=None if setting.kernel else more)
     if setting.teacher:
         levels = tuple(Level(lam, lam * count, count) for lam, _, count in candidate.levels)
-        candidate = candidate.but(levels=levels, noise=Fraction(0))
-    yield candidate.but(ridge=Fraction(0)) if setting.ridgeless else candidate
+        candidate = replace(candidate, levels=levels, noise=Fraction(0))
+    yield replace(candidate, ridge=Fraction(0)) if setting.ridgeless else candidate
 
 
 def points(setting: Spectra, seed: int) -> Iterator[Point]:
@@ -109,10 +112,18 @@ def paths(setting: Spectra, seed: int) -> Iterator[Path]:
 def _along(start: Problem, limit: str, size: int) -> Point:
     if limit == "few-samples":
         return _solved(
-            start.but(levels=tuple(level._replace(count=level.count * size) for level in start.levels))
+            replace(
+                start,
+                levels=tuple(
+                    level._replace(multiplicity=level.multiplicity * size) for level in start.levels
+                ),
+            )
         )
-    moved = {"many-features": "k", "many-samples": "n"}.get(limit, "ridge")
-    return _solved(start.but(**{moved: Fraction(1, size) if limit == "small-ridge" else Fraction(size)}))
+    if limit == "many-features":
+        return _solved(replace(start, k=Fraction(size)))
+    if limit == "many-samples":
+        return _solved(replace(start, n=Fraction(size)))
+    return _solved(replace(start, ridge=Fraction(1, size) if limit == "small-ridge" else Fraction(size)))
 
 
 # Powers of the levels 0 to 5, then the noise, the ridge, and two numbers that set n and k.
@@ -152,7 +163,7 @@ def _sphere(regime: str, number: int, d: int) -> Point:
         if mu
     )
     above = slice(last_learned + 1, None)
-    constants = {
+    constants: dict[Symbol, Fraction | int] = {
         s.d: d,
         s.mu1: kernel[1],
         s.p1: target[1],

@@ -1,7 +1,7 @@
 """Equation 2, solved to about 115 digits on a finite spectrum with multiplicities."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -20,39 +20,37 @@ _STATE = (s.n, s.k, s.delta, s.kappa, s.gamma)
 
 
 class Level(NamedTuple):
-    """`count` modes with one eigenvalue, whose target powers add up to `power`."""
+    """Modes with one eigenvalue, whose target powers add up to `power`."""
 
     eigenvalue: Fraction
     power: Fraction
-    count: Fraction = Fraction(1)
+    multiplicity: Fraction = Fraction(1)
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A regression on a finite spectrum. `k=None` is kernel regression. `ridge=0` needs a rank above min(n, k)."""
+    """A regression on a finite spectrum. `k=None` is kernel regression. `ridge=0` needs a rank above min(n,
+    k)."""
 
     levels: tuple[Level, ...]
     noise: Fraction
     n: Fraction
     k: Fraction | None
     ridge: Fraction
-    constants: tuple[tuple[Symbol, Fraction], ...] = field(default=())
+    constants: tuple[tuple[Symbol, Fraction], ...] = ()
 
     @property
     def rank(self) -> Fraction:
-        return sum((level.count for level in self.levels if level.eigenvalue), Fraction(0))
-
-    def but(self, **changes: object) -> "Problem":
-        return replace(self, **changes)  # type: ignore[arg-type]
+        return sum((level.multiplicity for level in self.levels if level.eigenvalue), Fraction(0))
 
     @property
     def label(self) -> dict[str, str]:
         def text(number: Fraction) -> str:
             return str(number) if len(str(number)) < 12 else short(exact(number, REAL), 12)
 
-        label = {name: ", ".join(map(text, column)) for name, column in zip(
-            ("λ", "v²", "multiplicities"), zip(*self.levels, strict=True), strict=True)}  # fmt: skip
-        if all(level.count == 1 for level in self.levels):
+        columns = (", ".join(map(text, column)) for column in zip(*self.levels, strict=True))
+        label = dict(zip(("λ", "v²", "multiplicities"), columns, strict=True))
+        if all(level.multiplicity == 1 for level in self.levels):
             del label["multiplicities"]
         label |= {"σ²": text(self.noise), "n": text(self.n), "k": "∞" if self.k is None else text(self.k)}
         return (
@@ -95,7 +93,8 @@ class SpectrumPoint(Point):
         return evaluate(summand, self.ctx, lambda node: mode[node] if node in mode else self.resolve(node))
 
     def _moved(self, slope: Slope, value: Number) -> "SpectrumPoint":
-        """This point with the slope's variable at `value`, and equation 2 solved again for what is not held."""
+        """This point with the slope's variable at `value`, and equation 2 solved again for what is not
+        held."""
         state = self._state | {slope.variable: value}
         if slope.variable in _STATE:
             fixed = {slope.variable, *(slope.held or (s.n, s.k, s.delta))}
@@ -104,10 +103,11 @@ class SpectrumPoint(Point):
         return SpectrumPoint(self.problem, state)
 
     def _newton(self, state: dict[Symbol, Number], free: list[Symbol]) -> list[Number]:
-        """One Newton step. The move is so small that it leaves an even error, which central differences cancel."""
+        """One Newton step. The move is so small that it leaves an even error, which central differences
+        cancel."""
 
         def residuals(at: dict[Symbol, Number]) -> list[Number]:
-            n, k, delta, kappa, gamma = (at.get(symbol) for symbol in _STATE)
+            n, delta, kappa, gamma, k = at[s.n], at[s.delta], at[s.kappa], at[s.gamma], at.get(s.k)
             z = _learned(self._levels, gamma)
             return [kappa * (n - z) - delta, gamma - kappa if k is None else gamma * (k - z) - k * kappa]
 
@@ -135,7 +135,7 @@ def solve(problem: Problem, ctx: Context = REAL) -> SpectrumPoint:
             (_learned(_levels(problem, ctx), gamma) + _least_gap(problem, gamma, ctx)) / exact(least, ctx)
         )
 
-    trace = sum(level.eigenvalue * level.count for level in problem.levels)
+    trace = sum(level.eigenvalue * level.multiplicity for level in problem.levels)
     start = exact((trace + problem.ridge) / problem.n, REAL)
     gamma = decreasing_root(lambda x: excess(x, REAL), start, _ROOT_DIGITS)
     if ctx is INTERVAL:

@@ -35,7 +35,8 @@ def judge(statement: Threshold) -> Evidence:
                 return _refutation(probe, noise, claimed)
             rows.append([probe.name, short(claimed, 8), short(best_r, 3)])
     summary = (
-        f"At n = 1e{len(str(FAR_SIZES[-1])) - 1} the exact minimiser is 0 below the threshold and positive above it, "
+        f"At n = 1e{len(str(FAR_SIZES[-1])) - 1} the exact minimiser is 0 below the "
+        "threshold and positive above it, "
         f"for {len(rows)} noises on {len(TASKS)} tasks, as near as {short(_MARGIN)} to it."
     )
     table = Table(["task", "claimed threshold", "exact best r"], rows)

@@ -27,7 +27,8 @@ def stays_bounded(values: Sequence[Number]) -> Outcome:
 
 
 def vanishes(sizes: Sequence[int], values: Sequence[Number]) -> Outcome:
-    """For values ≥ 0. A slow decay counts if it is a steady power of the size, and not if it is levelling off."""
+    """For values ≥ 0. A slow decay counts if it is a steady power of the size, and not if it is levelling
+    off."""
     if values[-1] == 0:
         return Outcome.SUPPORTS
     if values[-2] == 0 or values[-3] == 0:

@@ -87,7 +87,8 @@ class Scale:
         return self._largest([*(self._size(*term) for term in series.terms.items()), *series.errors])
 
     def order_of(self, allowance: Expr) -> frozenset[Expr]:
-        """Exponents e such that large^e is O(allowance). It is a sum of positive powers, such as n^−β + κ²."""
+        """Exponents e such that large^e is O(allowance). It is a sum of positive powers, such as n^−β +
+        κ²."""
         if allowance == 0:
             return frozenset()
         if allowance.is_Pow and allowance.base == self.large and isinstance(-allowance.exp, sympy.Min):

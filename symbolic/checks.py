@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from functools import partial
 
 import sympy
-from sympy import Add, Expr, S
+from sympy import Expr, S
 
-from eigencheck.language.evaluation import Unavailable, Undefined, enclosure_text, short
-from eigencheck.language.statements import Expansion, Growth, Inequality, Limit, Statement, Threshold
+from eigencheck.language.evaluation import enclosure_text, short
+from eigencheck.language.statements import Growth, Inequality, Limit, Statement, Threshold
 from eigencheck.language.symbols import entry
 from eigencheck.verification.evidence import Counterexample, Outcome
 
 from .asymptotics import Inconclusive, Remainder, Scale, Series
 from .display import readable
 from .domain import Place, enclose
-from .model import Example, Model, step
+from .model import Example, Model
 from .refutation import examples, sign_at
 
 _LONGEST_SHOWN, _LONGEST_SIMPLIFIED = 60, 80
@@ -96,7 +96,8 @@ def _pointwise_failure(
 
 
 def _signs(model: Model, expr: Expr) -> Iterable[tuple[Example, int | None]]:
-    """The sign of `expr` at each example. Then again from its normal form, where large parts have cancelled."""
+    """The sign of `expr` at each example. Then again from its normal form, where large parts have
+    cancelled."""
     yield from ((each, sign_at(expr, each.place)) for each in examples(model, expr))
     if not expr.is_rational_function() and not expr.has(Remainder):
         reduced = model.domain.tidy(expr)
@@ -188,7 +189,10 @@ def _asymptotic_failure(
     large = entry(scale.large).latex
     power = exponent.xreplace(example.place)
     growth = "" if power == 0 else f" · {large}^({power})"
-    summary = f"At an exact point, {name} behaves as {short(enclose(coefficient, example.place), 8)}{growth} as {large} grows."
+    summary = (
+        "At an exact point, "
+        f"{name} behaves as {short(enclose(coefficient, example.place), 8)}{growth} as {large} grows."
+    )
     return Finding(
         Outcome.REFUTES,
         summary,

@@ -1,11 +1,11 @@
 """Deciding, over a whole range of parameters, that a formula is zero or has a sign."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import sympy
-from sympy import Add, Dummy, Expr, Mul, S, Symbol, oo, pi
+from sympy import Dummy, Expr, Mul, S, Symbol, oo, pi
 
 from eigencheck.language.evaluation import INTERVAL, Number, Unavailable, evaluate
 from eigencheck.language.settings import Range, sample

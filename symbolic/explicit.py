@@ -53,13 +53,14 @@ class MatrixModel(Model):
         self._sizes = sizes
         self._entries: dict[str, Range] = {}
         self.note(
-            "Both sides are written out, with a symbol for every entry, for {} modes, {} features and {} samples.".format(
-                *sizes
-            )
+            "Both sides are written out, with a symbol for every entry, "
+            f"for {sizes.modes} modes, {sizes.features} features and {sizes.samples} samples."
         )
         self.trust(
-            "Larger sizes follow from these: a term of either side involves at most two modes and one feature, "
-            "and the singular value decomposition reduces an identity between inverses to one between numbers."
+            "Larger sizes follow from these: "
+            "a term of either side involves at most two modes and one feature, "
+            "and the singular value decomposition reduces an identity between inverses "
+            "to one between numbers."
         )
 
     def explicit(self, *exprs: Expr) -> list[Expr]:

@@ -16,7 +16,8 @@ from .domain import Domain, Place
 
 @dataclass(frozen=True)
 class Example:
-    """An exact point of the setting. `place` values the model's symbols, and `label` says it in the user's."""
+    """An exact point of the setting. `place` values the model's symbols, and `label` says it in the
+    user's."""
 
     label: dict[str, str]
     place: Place
@@ -55,7 +56,8 @@ class Model:
         return Example({entry(symbol).typed: str(value) for symbol, value in place.items()}, place)
 
     def bounds(self) -> list[tuple[Place, list[Step]]]:
-        """Substitutions that cover every value of a quantity known only by a bound, with the bound's proof."""
+        """Substitutions that cover every value of a quantity known only by a bound, with the bound's
+        proof."""
         return []
 
     def note(self, text: str, lhs: Expr | None = None, rhs: Expr | None = None) -> None:

@@ -37,7 +37,8 @@ class MoreOfBothModel(Model):
         self.note("So every risk at (n, k) is beaten at (n′, k′), and the least cannot rise.")
         if self._strict:
             self.note(
-                "The least is attained: γ is bounded below by the rank, and equation 63 rules out γ = ∞. So it falls strictly."
+                "The least is attained: γ is bounded below by the rank, "
+                "and equation 63 rules out γ = ∞. So it falls strictly."
             )
             self.trust("The signs, shown for δ > 0, are strict at δ = 0 too while γ > 0.")
         return [expr.xreplace({s.best_test: s.best_test_with_more + gain}) for expr in exprs]

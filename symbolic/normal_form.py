@@ -80,7 +80,8 @@ class Atomiser:
         return self._atom(wave)
 
     def _factors(self, base: Expr) -> dict[Expr, Expr]:
-        """A positive `base` as {positive factor: exponent}, or left whole if some factor's sign is unknown."""
+        """A positive `base` as {positive factor: exponent}, or left whole if some factor's sign is
+        unknown."""
         product = self.restore(factored(self.rational(base)))
         factors: dict[Expr, Expr] = {}
         unsigned, sign = S.One, 1
@@ -134,7 +135,8 @@ def factored(rational: Expr) -> Expr:
 
 
 def polynomials(rational: Expr) -> tuple[Poly, Poly]:
-    """A numerator and a denominator, multiplied out. Common factors are left: a gcd costs more than it saves."""
+    """A numerator and a denominator, multiplied out. Common factors are left: a gcd costs more than it
+    saves."""
     symbols = sorted(rational.free_symbols, key=sympy.default_sort_key) or [Dummy()]
     ring = sympy.ring(symbols, sympy.QQ)[0]
     numerator, denominator = sympy.fraction(sympy.together(rational))

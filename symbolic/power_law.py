@@ -13,7 +13,7 @@ from sympy import Add, Expr, S
 from eigencheck.claims.estimates import power_law
 from eigencheck.language import symbols as s
 from eigencheck.language.operators import ModeIntegral, ModeSum, RootOrZero, Slope
-from eigencheck.language.settings import EXPONENT_RANGES, PowerLaw, Range, Setting
+from eigencheck.language.settings import EXPONENT_RANGES, NoiseRule, PowerLaw, Range, RidgeRule, Setting
 from eigencheck.language.summands import Term, UnsupportedSummand, split
 from eigencheck.language.symbols import declare
 from eigencheck.language.typesetting import latex
@@ -171,7 +171,8 @@ class PowerLawModel(Model):
         if others or factor != 1 or index_power(term) != 0:
             raise Inconclusive("the summand is not known to fall from 1")
         self.note(
-            "The summand falls strictly from 1 as i grows. So each term lies between the integrals over the unit intervals beside it, and the integral over (0, 1) is below 1."
+            "The summand falls strictly from 1 as i grows. So each term lies between the integrals "
+            "over the unit intervals beside it, and the integral over (0, 1) is below 1."
         )
         return self._continuum(term), *(slack / (1 + Add(*_SLACKS)) for slack in _SLACKS)
 
@@ -196,7 +197,8 @@ class PowerLawModel(Model):
         if self._ridge == "any":
             learned, text = (
                 u * s.n,
-                "Let u be the integral for z over n. It is at most 1 + O(1/n), and may be as small as any power of n. Then",
+                "Let u be the integral for z over n. It is at most 1 + O(1/n), "
+                "and may be as small as any power of n. Then",
             )
         elif self._ridge in ("constant", "sublinear"):
             raise Inconclusive("κ has no closed form under this rule for the ridge")
@@ -229,7 +231,7 @@ class PowerLawModel(Model):
             self._setting.noise, s.relative_noise
         )
 
-    def _borrow(self, ridge: str, noise: str) -> Expr:
+    def _borrow(self, ridge: RidgeRule, noise: NoiseRule) -> Expr:
         risk, steps, trusted = _derived_risk(ridge, noise)
         self.add(*steps)
         for text in trusted:
@@ -288,7 +290,8 @@ class PowerLawModel(Model):
         self._borrow("fixed-ratio", "relative")
         self.add(*found.steps)
         self.trust(
-            "The error terms are analytic in r, so the minimiser of a strongly convex function moves by their order."
+            "The error terms are analytic in r, "
+            "so the minimiser of a strongly convex function moves by their order."
         )
         self.trust("The best fitting ratio stays below 1 − c for some c > 0 (Lemma 9).")
         return found
@@ -313,7 +316,7 @@ class PowerLawModel(Model):
 
 
 @cache
-def _derived_risk(ridge: str, noise: str) -> tuple[Expr, list[Step], list[str]]:
+def _derived_risk(ridge: RidgeRule, noise: NoiseRule) -> tuple[Expr, list[Step], list[str]]:
     model = PowerLawModel(power_law(ridge=ridge, noise=noise), (), EXPONENT_RANGES[1])
     return model.explicit(s.test)[0], model.steps, model.trusted
 

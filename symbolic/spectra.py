@@ -169,7 +169,8 @@ def _solved(line: int, unknown: Symbol) -> Expr:
 
 @cache
 def _rates(kernel: bool, variable: Symbol, free: tuple[Symbol, ...]) -> dict[Symbol, Expr]:
-    """The slopes of the `free` pair. The equations are cleared of fractions, so that they hold at δ = 0 too."""
+    """The slopes of the `free` pair. The equations are cleared of fractions, so that they hold at δ = 0
+    too."""
     cleared = [
         sympy.numer(sympy.together((lhs - rhs).xreplace({Z: s.z}))).xreplace({s.z: Z}) for lhs, rhs in EQ_2
     ]

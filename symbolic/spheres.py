@@ -9,7 +9,7 @@ from eigencheck.language.settings import Range, Sphere
 from eigencheck.language.symbols import declare
 
 from .asymptotics import Remainder
-from .domain import Domain
+from .domain import Domain, Place
 from .model import Example, Model
 
 low_mu = declare(
@@ -87,5 +87,5 @@ class SphereModel(Model):
         kappa = gamma * (k - z) / k if self._regime == "wide" else s.delta / (n - z)
         return {s.n: n, s.k: k, s.gamma: gamma, s.kappa: kappa}
 
-    def example(self, place: dict[Expr, Expr]) -> Example:
+    def example(self, place: Place) -> Example:
         return Example({s.entry(x).meaning: str(value) for x, value in place.items()}, place)

@@ -40,7 +40,8 @@ import sys, eigencheck, eigencheck.cli
 assert not {"jax", "sympy"} & sys.modules.keys()
 import jax, mpmath
 from eigencheck.verification.registry import all_claims, witness_entry_points
-[getattr(eigencheck, name) for name in eigencheck.__all__], all_claims(), [x.load() for x in witness_entry_points()]
+[getattr(eigencheck, name) for name in eigencheck.__all__]
+all_claims(), [x.load() for x in witness_entry_points()]
 assert (mpmath.mp.dps, mpmath.iv.dps, jax.config.jax_enable_x64) == (15, 15, False)
 """
     python("-c", script)

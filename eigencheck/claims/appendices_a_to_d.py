@@ -35,7 +35,8 @@ CLAIMS = (
             "The kernel of random ReLU features",
             text=r"K(x, x') = \mathbb{E}_w \left[ \max(w^T x, 0) \max(w^T x', 0) \right]",
             readings=[
-                "Section 4.3 gives the weights the variance 2, and Appendix A gives them 2 over the dimension."
+                "Section 4.3 gives the weights the variance 2, "
+                "and Appendix A gives them 2 over the dimension."
             ],
         ),
     ),

@@ -58,18 +58,21 @@ CLAIMS = section(
     Claim(
         "eq-35",
         "Variance over data sets",
-        text=rf"\mathrm{{VAR}}_{{\mathrm{{d}}}} = \mathbb{{E}}_{{\mathcal{{W}}, \mathcal{{X}}}} {_MEAN_OVER_X}"
+        text=rf"\mathrm{{VAR}}_{{\mathrm{{d}}}} = "
+        rf"\mathbb{{E}}_{{\mathcal{{W}}, \mathcal{{X}}}} {_MEAN_OVER_X}"
         rf" \left(f(x) - {_DATA_MEAN}\right)^2",
     ),
     Claim(
         "eq-36",
         "Bias over data and features",
-        text=rf"\mathrm{{BIAS}}_{{\mathrm{{df}}}} = {_MEAN_OVER_X} \left({_FULL_MEAN} - f_*(x)\right)^2 + \sigma^2",
+        text=rf"\mathrm{{BIAS}}_{{\mathrm{{df}}}} = {_MEAN_OVER_X} \left({_FULL_MEAN} - "
+        r"f_*(x)\right)^2 + \sigma^2",
     ),
     Claim(
         "eq-37",
         "Variance over data and features",
-        text=rf"\mathrm{{VAR}}_{{\mathrm{{df}}}} = \mathbb{{E}}_{{\mathcal{{W}}, \mathcal{{X}}}} {_MEAN_OVER_X}"
+        text=rf"\mathrm{{VAR}}_{{\mathrm{{df}}}} = "
+        rf"\mathbb{{E}}_{{\mathcal{{W}}, \mathcal{{X}}}} {_MEAN_OVER_X}"
         rf" \left(f(x) - {_FULL_MEAN}\right)^2",
     ),
     Claim(

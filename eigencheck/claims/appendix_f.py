@@ -1,5 +1,7 @@
 """Appendix F, less its spheres: limits of the random-feature estimate."""
 
+from dataclasses import replace
+
 from ..language.claim import Claim, Correction, section
 from ..language.operators import ModeSum, Slope
 from ..language.settings import Spectra, define
@@ -16,12 +18,8 @@ _MANY_FEATURES = random_features(limit="many-features")
 _LARGE_RIDGE = random_features(limit="large-ridge")
 _WIDE = random_features(ridgeless=True, side="wide")
 _NARROW = random_features(ridgeless=True, side="narrow")
-_WIDE_TEACHER, _NARROW_TEACHER = (
-    random_features(
-        ridgeless=True, side=side, teacher=True, definitions=RANDOM_FEATURES + define({Delta: least * gamma})
-    )
-    for side, least in (("wide", n), ("narrow", k))
-)
+_WIDE_TEACHER = replace(_WIDE, teacher=True, definitions=RANDOM_FEATURES + define({Delta: n * gamma}))
+_NARROW_TEACHER = replace(_NARROW, teacher=True, definitions=RANDOM_FEATURES + define({Delta: k * gamma}))
 _MISSED_POWER = ModeSum(gamma / (lam + gamma) * v2)
 _RANK_MATTERS = (
     "z never exceeds the kernel's rank, so this needs a rank above min(n, k). Any infinite rank will do."

@@ -42,7 +42,8 @@ _WIDE, _NARROW = sphere(regime="wide"), sphere(regime="narrow")
 
 _READINGS = [
     "The limit is printed as 'd∞' and the hidden terms as O(1). They are read as d → ∞ and o(1).",
-    "With c = 1, the sums over levels above c are the text's sums over levels ≥ 2, whose terms it indexes by ℓ for m.",
+    "With c = 1, the sums over levels above c are the text's sums over levels ≥ 2, "
+    "whose terms it indexes by ℓ for m.",
 ]
 _HIGH_LEVELS = (
     "The levels above 1 add μ≥2/γ to z, so they enter both equations, and over γ. "
@@ -137,7 +138,8 @@ CLAIMS = section(
         correction=Correction(
             [Limit(test, EQ_59_CORRECTED, PROPORTIONAL)],
             "Equation 3's k becomes k/d, not 1, and level 1 is weighted by the share that is missed, "
-            "not the share that is learned. Also z̃ includes μ≥2/γ̃, and γ̃ and κ̃ solve the corrected equation 58.",
+            "not the share that is learned. Also z̃ includes μ≥2/γ̃, "
+            "and γ̃ and κ̃ solve the corrected equation 58.",
         ),
     ),
     Claim(

@@ -108,7 +108,8 @@ CLAIMS = (
             ],
             depends_on=["lemma-10", "corollary-1"],
             readings=[
-                "The first line bounds the cost against any r. The second is the log risk's slope at r = 0, negative above the threshold."
+                "The first line bounds the cost against any r. "
+                "The second is the log risk's slope at r = 0, negative above the threshold."
             ],
         ),
         Claim(

@@ -157,7 +157,8 @@ CLAIMS = section(
         ],
         correction=Correction(
             [Inequality(needed_gap, (B1 / B2) ** (1 / (1 - beta)) * Z_CONSTANT, _CONSTANTS, ">=")],
-            "The exponent is 1/(1 − β); the printed one can fail for β < 2. The proof needs only that some c works.",
+            "The exponent is 1/(1 − β); the printed one can fail for β < 2. "
+            "The proof needs only that some c works.",
         ),
     ),
     Claim(

@@ -52,8 +52,10 @@ RANDOM_FEATURES = _SHARED + define({test: EQ_3, data_bias: BRACKET, full_bias: E
 KERNEL = _SHARED + define({gamma: kappa, test: EQ_66, overfitting: EQ_67, bias: EQ_68})
 
 FINITE_RANK = (
-    "Kernels of finite rank are admitted: Section 3.1 calls the eigenvalues non-negative, Theorem 1 speaks of any "
-    "eigenstructure, and Appendix A has finitely many modes. Section 3.1 also takes an infinite basis outside the "
+    "Kernels of finite rank are admitted: "
+    "Section 3.1 calls the eigenvalues non-negative, Theorem 1 speaks of any "
+    "eigenstructure, and Appendix A has finitely many modes. "
+    "Section 3.1 also takes an infinite basis outside the "
     "operator's kernel, which would exclude them; on that reading the statement holds as printed."
 )
 

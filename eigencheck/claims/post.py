@@ -55,7 +55,8 @@ _OVERPARAMETERISED = _least_squares(limit="few-samples")
 _TWO_LEVELS = (Range(top), Range(bottom, high=top), Range(share, high=S.One))
 _TWO_LEVEL_RATIO = (share * top**2 + (1 - share) * bottom**2) / (share * top + (1 - share) * bottom)
 _INDEPENDENT = (
-    "The coordinates are independent, as the post takes them to be. A diagonal Σ alone does not make them so, "
+    "The coordinates are independent, as the post takes them to be. "
+    "A diagonal Σ alone does not make them so, "
     "and extra-shared-scale shows the formulas failing without it."
 )
 _NOISE_IS_A_VARIANCE = "The post gives the noise the variance σ. Its formulas treat that as σ²."
@@ -185,7 +186,8 @@ CLAIMS = section(
         readings=[_AS_A_RULE, "It is tested on two levels, by lowering the smaller one."],
         correction=Correction(
             [Limit(_TWO_LEVEL_RATIO, bottom, Region(_TWO_LEVELS, (share, S.Zero)))],
-            "A wide gap returns the ratio to the largest eigenvalue. It is small when the large eigenvalues are also too few to carry much of either sum.",
+            "A wide gap returns the ratio to the largest eigenvalue. "
+            "It is small when the large eigenvalues are also too few to carry much of either sum.",
         ),
     ),
     Claim(
@@ -199,7 +201,8 @@ CLAIMS = section(
         ],
         correction=Correction(
             [Inequality(post_variance, noise / (aspect - 1), _ANY, ">=")],
-            "The flat spectrum has the least variance. A gap raises c₀ by more than it lowers the ratio of sums.",
+            "The flat spectrum has the least variance. "
+            "A gap raises c₀ by more than it lowers the ratio of sums.",
         ),
     ),
     Claim(

@@ -135,7 +135,8 @@ CLAIMS = section(
         [Growth(EQ_9, relative_noise, Region(ANY_RATIO, (relative_noise, oo)))],
         depends_on=["theorem-2", "appendix-h-noise-scaling"],
         readings=[
-            "The relative noise then grows. Equation 9 becomes positive at every r < 1, so its root tends to 1."
+            "The relative noise then grows. Equation 9 becomes positive at every r < 1, "
+            "so its root tends to 1."
         ],
     ),
     Claim(
@@ -181,13 +182,16 @@ CLAIMS = section(
         [Growth(test - alpha * noise, n ** -(beta - 1), _RIDGELESS_WITH_FIXED_NOISE)],
         depends_on=["lemma-3", "appendix-i-overfitting-coefficient"],
         readings=[
-            "The text offers this as what the estimate leads one to expect, and the verdict is about the estimate. "
-            "Real regressions differ from the estimate at order 1/n, so their own 1/n term has another coefficient."
+            "The text offers this as what the estimate leads one to expect, "
+            "and the verdict is about the estimate. "
+            "Real regressions differ from the estimate at order 1/n, "
+            "so their own 1/n term has another coefficient."
         ],
         correction=Correction(
             [Expansion(test, alpha * noise, _RIDGELESS_WITH_FIXED_NOISE, n ** -(beta - 1) + 1 / n)],
             "The overfitting coefficient is α only up to O(1/n), and for β > 2 that term is the larger. "
-            "For β < 2, where the authors' published exponents for MNIST and CIFAR-10 lie, the printed rate stands.",
+            "For β < 2, where the authors' published exponents for MNIST and CIFAR-10 lie, "
+            "the printed rate stands.",
         ),
     ),
     Claim(

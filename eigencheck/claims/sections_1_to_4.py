@@ -62,14 +62,17 @@ CLAIMS = (
         Claim(
             "section-1-wider-is-better",
             "Wider networks are better when tuned",
-            text=r"w' > w \implies \min_\theta \mathcal{E}(n, w', \theta) < \min_\theta \mathcal{E}(n, w, \theta)",
-            out_of_scope="The paper offers this as a theorem that one might hope for, and does not assert it.",
+            text=r"w' > w \implies \min_\theta \mathcal{E}(n, w', "
+            r"\theta) < \min_\theta \mathcal{E}(n, w, \theta)",
+            out_of_scope="The paper offers this as a theorem that one might hope for, "
+            "and does not assert it.",
         ),
         Claim(
             "section-1-overfitting-class",
             "Some class of tasks is best fitted almost exactly",
             text=r"\mathcal{R} \ll 1 \ \text{at the best ridge, on a class } \mathcal{C}",
-            out_of_scope="A template with the class left open. Theorem 2 is the instance that the paper asserts.",
+            out_of_scope="A template with the class left open. "
+            "Theorem 2 is the instance that the paper asserts.",
         ),
     ),
     *section(
@@ -148,7 +151,8 @@ CLAIMS = (
             gaps=["The proof rules out an infinite best ridge, but not a risk that is already zero."],
             correction=Correction(
                 [Inequality(best_test_with_more, best_test, MoreOfBoth(learnable=True), "<")],
-                "The inequality is strict when the kernel's rank exceeds min(n, k), as any infinite rank does. "
+                "The inequality is strict when the kernel's rank exceeds min(n, k), "
+                "as any infinite rank does. "
                 "At a lower rank a noiseless target in the kernel's span can be learned exactly, "
                 "and nothing improves on that.",
                 added_hypothesis=True,

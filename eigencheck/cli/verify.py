@@ -55,7 +55,7 @@ def verify(
         raise InputError("--sample needs --mutate")
     select(ids or [])
     _require_writable(out)
-    run = Run(profile.value, seed, data and data.resolve())  # type: ignore[arg-type]
+    run = Run(profile.value, seed, data and data.resolve())
     with Panel(time_limit or runner.TIME_LIMITS[profile]) as panel, _progress_bars() as progress:
         report = runner.verify(ids or [], run, panel, progress, (sample or math.inf) if mutate else 0)
     write_report(report, out)
@@ -115,6 +115,7 @@ def _summarise(report: dict[str, Any], everything: bool) -> None:
         still_true = sum(each["verdict"] == Verdict.HOLDS for each in mutation["survivors"])
         undecided = len(mutation["survivors"]) - still_true
         typer.echo(
-            f"Mutants: {mutation['refuted']} of {mutation['mutants']} refuted, {still_true} still true, {undecided} undecided. "
+            f"Mutants: {mutation['refuted']} of {mutation['mutants']} refuted, "
+            f"{still_true} still true, {undecided} undecided. "
             f"Rewritings: {mutation['rewritings_held']} of {mutation['rewritings']} still hold."
         )

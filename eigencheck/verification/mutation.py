@@ -41,7 +41,8 @@ def mutation_record(
     most: float,
     progress: Callable[[str, int, int], None],
 ) -> Record:
-    """Mutates each statement that holds, corrections too. With more than `most` mutants, a seeded sample runs."""
+    """Mutates each statement that holds, corrections too. With more than `most` mutants, a seeded sample
+    runs."""
     rng = random.Random(run.seed)
     changed, rewritten = _variants(claims, records, rng)
     sampled = len(changed) > most

@@ -86,5 +86,6 @@ def _with_statements(claim: Claim) -> Claim:
     if claim.parts:
         raise InputError(f"{claim.id} has several formulas; try one of {', '.join(claim.parts)}")
     raise InputError(
-        f"{claim.id} has no formula to replace: it is {'out of scope' if claim.out_of_scope else 'a definition'}"
+        f"{claim.id} has no formula to replace: "
+        f"it is {'out of scope' if claim.out_of_scope else 'a definition'}"
     )

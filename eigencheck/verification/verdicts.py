@@ -78,7 +78,8 @@ def rule_on_lines(count: int, evidence: Iterable[Mapping[str, Any]]) -> Ruling:
 
 
 def best_counterexample(evidence: Iterable[Mapping[str, Any]]) -> Record | None:
-    """One with enclosures if there is any; then the first line's, and a sequence rather than a leading term."""
+    """One with enclosures if there is any; then the first line's, and a sequence rather than a leading
+    term."""
     refuting = [
         item for item in evidence if item["outcome"] == Outcome.REFUTES and item.get("counterexample")
     ]
@@ -87,7 +88,7 @@ def best_counterexample(evidence: Iterable[Mapping[str, Any]]) -> Record | None:
         return (not item["counterexample"]["enclosures"], item["line"], item["kind"] != Kind.NUMERIC)
 
     best = min(refuting, key=rank, default=None)
-    return best and {**best["counterexample"], "line": best["line"], "kind": best["kind"]}
+    return {**best["counterexample"], "line": best["line"], "kind": best["kind"]} if best else None
 
 
 def decide(claims: list[Record]) -> None:
@@ -152,7 +153,7 @@ def _settle(claim: Record, parts: list[Record], of_parts: list[Ruling]) -> Rulin
 
 
 def _downstream(used_by: list[str], by_id: Mapping[str, Record]) -> Record:
-    results = [
+    results: list[Record] = [
         {"id": each, "verdict": by_id.get(each, {}).get("verdict")}
         for each in used_by
         if each.startswith(_MAIN_RESULTS)

@@ -15,7 +15,8 @@ Profile = Literal["quick", "paper"]
 
 @dataclass(frozen=True)
 class Run:
-    """`data` is a folder of image data sets. With `brief`, only the outcome matters: skip plots and tables."""
+    """`data` is a folder of image data sets. With `brief`, only the outcome matters: skip plots and
+    tables."""
 
     profile: Profile = "quick"
     seed: int = 0

@@ -19,8 +19,9 @@ def serve(reference: str) -> None:
     witness = EntryPoint("witness", reference, "eigencheck.witnesses").load()
     # Loading the claims declares their symbols, which derivations typeset.
     all_claims()
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        request = pickle.load(sys.stdin.buffer)
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        request = pickle.load(requests)
         try:
             reply = dict(witness.describe()) if request is None else witness.judge(*request)
         except Exception as error:
