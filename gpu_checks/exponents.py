@@ -27,7 +27,7 @@ from .study import Cell, Plan, Sample, Study, jackknife, measured
 ALPHA, BETA = 1.1, 1.3
 SAMPLES = {"quick": 300, "paper": 2000}
 TRIALS = {"quick": 12, "paper": 8}
-# The paper has 3·10⁶ modes for 2,000 samples. The effect of truncation depends on this ratio alone.
+# The paper has 3·10⁶ modes for 2,000 samples. The effect of truncation depends mainly on this ratio.
 MODES_PER_SAMPLE = 1500
 
 

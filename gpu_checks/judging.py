@@ -15,6 +15,7 @@ from eigencheck.verification.witness import Run
 
 from . import display, exponents, features, figures, least_squares, power_laws, proportional, reach, rule
 from .display import percent
+from .extra_relu_sphere import relu_sphere
 from .question import Question, question_of
 from .study import Plan, Study
 
@@ -41,6 +42,7 @@ EXPERIMENTS: Mapping[str, Callable[[Question, Plan], Study]] = {
     "gap-rate": reach.gap_rate,
     "heavy-tails": reach.heavy_tails,
     "shared-scale": reach.shared_scale,
+    "relu-sphere": relu_sphere,
 }
 
 

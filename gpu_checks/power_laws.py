@@ -7,7 +7,6 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import zeta
 from sympy import Expr
 
 from eigencheck.language import symbols as s
@@ -17,12 +16,13 @@ from eigencheck.theory.arguments import Floats
 from eigencheck.theory.task import Task
 from eigencheck.theory.tuning import ridge_for_fitting_ratio
 
-from .explicit import Errors, regress
+from .explicit import Errors
 from .formulas import Scope
 from .proportional import AVERAGED
 from .question import Question
 from .rule import Interval
 from .study import Cell, Plan, Sample, Study, jackknife
+from .untruncated import APPROXIMATION, regress_untruncated
 
 TRIALS = {"quick": {8: 512, 64: 32, 256: 32}, "paper": {8: 2048, 32: 512, 128: 64, 512: 32}}
 # The values of β for each α, on both sides of β = α.
@@ -32,56 +32,19 @@ RELATIVE_NOISES = (0.0, 0.3, 3.0)
 ROOTS = np.array([0, 1e-3, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97])
 # Lemma 10 needs a ratio away from 1. Past r = 0.6 a target's error converges too slowly for these sizes.
 MODERATE = ROOTS <= 0.6
-HEAD_PER_SAMPLE = 4
 DRAWN_TARGET = 1
 
 RATIO_AXIS = Axis("fitting ratio, train error over test error")
-TAIL = (
-    "Modes past 4n are replaced by one Wishart matrix with the same Σλ, Σλ², Σv² and Σv²λ. "
-    "This moves the errors by less than 0.1%."
-)
 _METHOD = f"Kernel regressions on Gaussian data with λ = i^−α and v² = i^−β, without truncation. {AVERAGED}"
 # Lemma 10 without the overfitting coefficient's dependence on the ridge.
 WITHOUT_OVERFITTING = s.base_test * (alpha * s.relative_noise + (1 - r) ** (1 - beta))
-
-
-def untruncated(
-    random: np.random.Generator, exponent: float, betas: Floats, n: int, ridges: Floats, trials: int
-) -> Errors:
-    """Regressions with λ = i^−`exponent`, and one target for each β."""
-    index = np.arange(1.0, HEAD_PER_SAMPLE * n + 1)
-    trace, squares, power, overlap = (
-        zeta(each, index.size + 1) for each in (exponent, 2 * exponent, betas, exponent + betas)
-    )
-    eigenvalue, count = squares / trace, trace**2 / squares
-    power_per_mode = overlap / trace
-
-    def draw(batch: int) -> tuple[Floats, None]:
-        # Bartlett's triangle has the same Gram matrix as `count` Gaussian columns.
-        data = random.standard_normal((batch, 1, n, index.size + n))
-        data[..., -n:] = np.tril(data[..., -n:])
-        diagonal = np.arange(n)
-        data[..., diagonal, index.size + diagonal] = np.sqrt(
-            random.chisquare(count - diagonal, (batch, 1, n))
-        )
-        return data, None
-
-    eigenvalues = np.r_[index**-exponent, np.full(n, eigenvalue)]
-    powers = np.hstack([index ** -betas[:, None], np.tile(power_per_mode[:, None], n)])
-    found = regress(draw, eigenvalues, powers, ridges, trials, n)
-    # The triangle has columns for only n of the block's modes. Power outside the block acts as noise.
-    without_columns, outside = (
-        (power_per_mode * (count - n))[:, None],
-        (power - power_per_mode * count)[:, None],
-    )
-    return found._replace(signal=found.test(outside) + without_columns, train_signal=found.train(outside))
 
 
 @cache
 def _regressions(plan: Plan, exponent: float, n: int) -> tuple[Floats, Errors]:
     ridges = ridge_for_fitting_ratio(Task.powerlaw(exponent, 2), ROOTS**2, n)
     random, betas = plan.random("power law", exponent, n), np.array(EXPONENTS[exponent])
-    found = untruncated(random, exponent, betas, n, ridges, TRIALS[plan.profile][n])
+    found = regress_untruncated(random, exponent, betas, n, ridges, TRIALS[plan.profile][n])
     return ridges, Errors(*map(jackknife, found))
 
 
@@ -135,7 +98,7 @@ def lemma_10(question: Question, plan: Plan) -> Study:
         Axis("test error"),
         tolerance=0.03,
         rival=WITHOUT_OVERFITTING,
-        trusted=[TAIL],
+        trusted=[APPROXIMATION],
     )
 
 
@@ -179,7 +142,7 @@ def corollary_1(question: Question, plan: Plan) -> Study:
         tolerance=0.04,
         rival=(beta - alpha) / (alpha - 1),
         gap=_threshold_gap,
-        trusted=[TAIL],
+        trusted=[APPROXIMATION],
         plots=[_either_side(plan, exponent=1.5, index=DRAWN_TARGET)],
     )
 
@@ -219,7 +182,7 @@ def figure_8(question: Question, plan: Plan) -> Study:
         Axis("test error over σ²"),
         tolerance=0.02,
         rival=alpha / (1 + (alpha - 1) * r**2),
-        trusted=[TAIL],
+        trusted=[APPROXIMATION],
     )
 
 
@@ -241,5 +204,5 @@ def figure_9(question: Question, plan: Plan) -> Study:
         Axis("test error over that at zero ridge"),
         tolerance=0.03,
         rival=(1 - r) ** (1 - beta),
-        trusted=[TAIL],
+        trusted=[APPROXIMATION],
     )
