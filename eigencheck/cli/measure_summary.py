@@ -38,6 +38,7 @@ def print_text(source: str, result: Measurement, forecast: Forecast, fits: Seque
     if verdict := result.interpolation:
         _line("Corollary 1", _condition(verdict))
     _line("Ridge", _advice(result))
+    _line("Features", _features(result))
     for note in result.notes:
         _line("Note", note)
 
@@ -128,6 +129,13 @@ def _advice(result: Measurement) -> str:
         return f"no ridge {where} does better than predicting 0, whose error is {best.test:.3g}"
     advice = f"use {best.ridge:.2g} in K + δI {where}: the error is {best.test:.3g}"
     return advice + f", against {ridgeless.test:.3g} with none" * math.isfinite(ridgeless.test_high)
+
+
+def _features(result: Measurement) -> str:
+    counts = [result.samples // 4, result.samples, 4 * result.samples]
+    errors = result.optimal_ridge(k=counts).test
+    pairs = ", ".join(f"{error:.3g} with {count:,}" for error, count in zip(errors, counts, strict=True))
+    return f"with random features in place of the kernel, the best error is {pairs}"
 
 
 def _sweep_row(fit: SweepFit) -> dict[str, float]:

@@ -4,6 +4,7 @@ import csv
 import re
 import zipfile
 import zlib
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +31,11 @@ def read_matrix(path: Path, names: tuple[str, ...]) -> NDArray[Any]:
     if _is_binary(path):
         return read_array(path, names)
     lines, separator = _lines(path)
-    header, lines = _split_header(lines, separator)
-    first_cells = [_cells(line, separator)[0] for line in lines[:2]]
-    named_rows = (header and not header[0]) or not all(map(_is_number, first_cells))
-    matrix = _numbers(path, lines, separator, skip=int(bool(named_rows)))
-    if matrix.shape[1] > 2 and _counts_up(matrix[:, 0]):
+    width = len(_cells(lines[-1], separator))
+    lines = list(dropwhile(lambda line: _is_heading(_cells(line, separator), width), lines[:-1])) + lines[-1:]
+    named_rows = width > 1 and not any(_is_number(_cells(line, separator)[0]) for line in lines)
+    matrix = _numbers(path, lines, separator, skip=int(named_rows))
+    if matrix.shape[1] > 1 and _counts_up(matrix[:, 0]):
         matrix = matrix[:, 1:]
     return matrix[1:] if matrix.shape[1] > 2 and _counts_up(matrix[0]) else matrix
 
@@ -159,14 +160,11 @@ def _counts_up(values: Floats) -> bool:
     return len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def _split_header(lines: list[str], separator: str) -> tuple[list[str], list[str]]:
-    header: list[str] = []
-    for place, line in enumerate(lines):
-        cells = _cells(line, separator)
-        if cells[0] and _is_number(cells[-1]):
-            return header, lines[place:]
-        header = cells
-    return [], lines
+def _is_heading(cells: list[str], width: int) -> bool:
+    """A title, or a row of column names. A row of numbers with one bad cell is neither."""
+    numbers = sum(map(_is_number, cells))
+    numbered = len(cells) > 1 and cells == ["", *map(str, range(len(cells) - 1))]
+    return not numbers or numbered or (len(cells) < width and numbers < len(cells))
 
 
 def _numbers(path: Path, lines: list[str], separator: str, skip: int) -> Floats:
@@ -176,6 +174,7 @@ def _numbers(path: Path, lines: list[str], separator: str, skip: int) -> Floats:
             text,
             delimiter=separator.strip(" ") or None,
             quotechar='"',
+            comments=None,
             ndmin=2,
             converters={0: len} if skip else None,
         )

@@ -57,7 +57,7 @@ def continue_curve(curve: Curve, alpha: float, fit: ErrorFit) -> Continuation:
     steeper = -walks.ends[step, 1] / max(1 - float(fit.law.share), 0.5) if step else 0.0
     return Continuation(
         alpha,
-        max(fit.beta.value + steeper, FLATTEST),
+        float(np.clip(fit.beta.value + steeper, FLATTEST, 2 * alpha + 1)),
         fit.noise,
         np.hypot(departures.min(axis=0), wander),
         np.hypot(departures.max(axis=0), wander),

@@ -11,6 +11,8 @@ from .held_out import SIZES_PER_OCTAVE, HeldOut
 LARGEST_PRECISION = 30
 # Groups are compared where there are enough of them, and they are still large enough to resemble the whole.
 FEWEST_GROUPS, GROUP_OCTAVES = 4, 4
+# Where a few points rule the error its covariance is nearly singular, and a fit would trust it too far.
+INDEPENDENT_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ def learning_curve(held: HeldOut) -> Curve:
 
 def log_mean_covariance(values: Floats) -> Floats:
     """What resampling the points (the columns) would give, were they independent."""
-    return np.cov(_relative(values)) / len(values.T)
+    covariance = np.cov(_relative(values)) / len(values.T)
+    return covariance + INDEPENDENT_SHARE * np.diag(covariance.diagonal())
 
 
 def _design_effect(values: Floats, held: HeldOut) -> float:

@@ -1,5 +1,6 @@
 """Turning class labels, one-hot rows or real values into regression targets."""
 
+import unicodedata
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ LabelKind = Literal["auto", "classes", "values"]
 
 # Whole numbers are classes if they are few, or if they count up from 0 or 1 and recur often enough.
 FEW_CLASSES, POINTS_PER_CLASS, MOST_CLASSES = 20, 10, 2000
-MISSING = "", "nan", "<NA>", "NaT"
+MISSING = "", "nan", "<NA>", "n/a", "N/A", "#N/A"
 
 
 def targets_from(labels: ArrayLike, kind: LabelKind = "auto") -> tuple[Floats, str]:
@@ -66,6 +67,14 @@ def _names(array: NDArray[Any]) -> NDArray[np.str_]:
     missing = np.isin(names, MISSING) | [label is None for label in array]
     if missing.any():
         raise InputError(f"labels[{missing.argmax()}] is missing")
+    # Single letters may well differ by case alone. Longer names that do are more likely a slip.
+    spellings: dict[str, str] = {}
+    for name in np.unique(names).tolist():
+        other = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        if other != name and len(name) > 1:
+            raise InputError(
+                f"labels has both {other!r} and {name!r}. If they are one class, spell it one way"
+            )
     return names
 
 

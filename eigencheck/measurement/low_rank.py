@@ -80,7 +80,8 @@ def ridge_path(low_rank: LowRank) -> Curve:
         [np.sum((targets - rotated @ (row[:, None] * projections)) ** 2, 1) for row in inverses]
     )
     leverages = inverses @ np.square(rotated, out=rotated).T
-    unexplained = 1 - leverages
+    # Where a leverage rounds to 1, this bound on what is left stands in.
+    unexplained = np.maximum(1 - leverages, (ridges / (values[-1] + ridges))[:, None])
     # The added floor keeps a target that is fitted exactly from turning rounding errors into data.
     errors = errors / unexplained**2 + 1e-12 * np.mean(targets**2)
     best = errors.mean(axis=1).argmin()

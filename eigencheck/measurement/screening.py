@@ -52,7 +52,7 @@ def screen(kernel: ArrayLike, targets: Floats, seed: int) -> Sample:
     order = _shuffled(matrix, targets, np.ones(len(matrix), dtype=bool), seed)
     precision = _precision(matrix, order[:STRIP])
     if (redundant := _redundant(matrix, order, float(precision.eps))).any():
-        _require_enough(int(np.sum(~redundant)), "distinct samples")
+        _require_enough(int(np.sum(~redundant)), "distinct samples, to the kernel's precision")
         order = _shuffled(matrix, targets, ~redundant, seed)
     if not np.ptp(targets[order], axis=0).any():
         raise InputError("the labels are all the same, so there is nothing to learn")

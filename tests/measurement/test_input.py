@@ -127,6 +127,7 @@ def indefinite(kernel):
         (lambda k, y: (k, changed(y, 9, np.nan)), r"labels\[9\] is nan"),
         (lambda k, y: (k, changed(np.where(y > 0, "a", "b"), 9, None)), r"labels\[9\] is missing"),
         (lambda k, y: (k, [f"id{place}" for place in range(400)]), "too many"),
+        (lambda k, y: (k, changed(np.where(y > 0, "up", "down"), 9, "Up")), "spell it one way"),
         (lambda k, y: (k, 0 * y), "all the same"),
         (lambda k, y: (k, y, -1), "noise is -1"),
         (lambda k, y: (k, y, 0.5), "allows at most"),

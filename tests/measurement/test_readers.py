@@ -129,6 +129,8 @@ def test_matrices_as_people_save_them(name, write, tmp_path):
         ("k.npz", lambda path: np.savez(path, MATRIX, MATRIX), "needs just one named kernel"),
         ("k.csv", lambda path: path.write_text("5,2,3\n2,6,1\n3,1"), "truncated"),
         ("k.csv", lambda path: path.write_text("5,2,3\n2,?,1\n3,1,4"), "'?'"),
+        ("k.csv", lambda path: path.write_text("n/a,2,3\n2,6,1\n3,1,4"), "'n/a'"),
+        ("k.csv", lambda path: path.write_text(",2.5,3\n2,6,1\n3,1,4"), "''"),
         ("k.csv", lambda path: path.write_text("\n\n"), "empty"),
     ],
 )
