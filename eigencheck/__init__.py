@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .theory.asymptotics import interpolation_threshold as interpolation_threshold
     from .theory.asymptotics import optimal_fitting_ratio as optimal_fitting_ratio
     from .theory.asymptotics import powerlaw_risk as powerlaw_risk
+    from .theory.finite_n import finite_powerlaw_risk as finite_powerlaw_risk
     from .theory.least_squares import least_squares_risk as least_squares_risk
     from .theory.prediction import Prediction as Prediction
     from .theory.risk import noise_from_relative as noise_from_relative
@@ -39,6 +40,7 @@ _MODULE_OF = {
     "interpolation_threshold": ".theory.asymptotics",
     "optimal_fitting_ratio": ".theory.asymptotics",
     "powerlaw_risk": ".theory.asymptotics",
+    "finite_powerlaw_risk": ".theory.finite_n",
     "least_squares_risk": ".theory.least_squares",
     "Prediction": ".theory.prediction",
     "noise_from_relative": ".theory.risk",

@@ -48,14 +48,21 @@ def relu_sphere(question: Question, plan: Plan) -> Study:
 
 def _samples(plan: Plan, d: int, width: float, depth: float) -> list[Sample]:
     random, k, n = plan.random("relu sphere", d, width, depth), round(width * d), round(depth * d)
-    trials = np.array([errors(_on_the_sphere(random, n, d), _on_the_sphere(random, k, d)) for _ in range(TRIALS[plan.profile][d])])
+    trials = np.array(
+        [
+            errors(_on_the_sphere(random, n, d), _on_the_sphere(random, k, d))
+            for _ in range(TRIALS[plan.profile][d])
+        ]
+    )
     shared = {psi1: width, psi2: depth, s.mu1: _LINEAR_POWER, s.high_mu: _HIGHER_POWER}
     shared_chi = {chi: per_point([their_chi(width, depth, penalty) for penalty in PENALTIES])}
     curve = f"k = {width:g}d, n = {depth:g}d"
     cells = [Cell({"d": d, "k": k, "n": n, "λ": each}, each, curve) for each in PENALTIES]
     samples = []
     for name, powers in TARGETS.items():
-        given = dict(zip((s.p1, s.high_p, s.noise), powers, strict=True)) | {s.mse_test: measured(trials @ powers)}
+        given = dict(zip((s.p1, s.high_p, s.noise), powers, strict=True)) | {
+            s.mse_test: measured(trials @ powers)
+        }
         # No formula here uses a spectrum.
         scope = Scope(Task([1.0], [1.0]), n, k, given=shared | shared_chi | given)
         samples.append(Sample(name, scope, cells, f"{name.capitalize()}, d = {d}"))
@@ -108,4 +115,6 @@ def errors(points: Floats, weights: Floats) -> Floats:
     spread = math.sqrt(1 - mean**2)
     even = (_arc_cosine(cosines) + _arc_cosine(-cosines) - mean**2 / 2) / spread
     of_noise = 1 + shrink**2 @ (spectrum * moments.diagonal())
-    return np.stack([error(along, cosines / 2), error((np.abs(along) - mean) / spread, even), of_noise], axis=1)
+    return np.stack(
+        [error(along, cosines / 2), error((np.abs(along) - mean) / spread, even), of_noise], axis=1
+    )

@@ -12,6 +12,7 @@ from . import (
     appendix_i_optimum,
     appendix_i_sums,
     experiments,
+    extras,
     post,
     post_isotropic,
     section_5,
@@ -34,4 +35,5 @@ CLAIMS = (
     *appendix_i_optimum.CLAIMS,
     *post.CLAIMS,
     *post_isotropic.CLAIMS,
+    *extras.CLAIMS,
 )

@@ -1,0 +1,59 @@
+"""The conjecture of Appendix H.1: benign spectra make overfitting obligatory on noiseless targets."""
+
+from sympy import Min, S, log
+
+from ...language.claim import Claim, section
+from ...language.extras import AlignedTargets, LogSpectrum, log_power
+from ...language.operators import Slope
+from ...language.settings import Range, Region, define
+from ...language.statements import Expansion, Growth, Inequality, Limit
+from ...language.symbols import base_test, best_r, beta, declare, kappa, n, noise, overfitting, r, test
+from ..estimates import KERNEL
+
+log_index = declare("log_index", "x", "log i", "x", positive=True)
+log_alignment = declare("log_alignment", r"\log(v_i^2/\lambda_i)", "(1 − β) x + g log x, on these spectra")
+
+_NOISELESS = KERNEL + define({noise: 0})
+_BENIGN = LogSpectrum(definitions=_NOISELESS)
+_STEEP_TARGETS = Region(
+    (Range(log_power, S.One), Range(log_index), Range(beta, 1 + log_power / log_index, closed=True)),
+    definitions=define({log_alignment: (1 - beta) * log_index + log_power * log(log_index)}),
+)
+
+CLAIMS = section(
+    "extra",
+    "The conjecture of Appendix H.1",
+    Claim(
+        "extra-aligned-targets",
+        "Without noise, every ridge hurts if the target falls at least as fast as the spectrum",
+        [Inequality(Slope(test, kappa, (n,)), 0, AlignedTargets(definitions=_NOISELESS), ">")],
+        depends_on=["eq-65", "eq-66"],
+        readings=["κ rises with the ridge. This holds at every n, and covers exact power laws with β ≥ α."],
+    ),
+    Claim(
+        "extra-log-steep-targets",
+        "The conjecture holds at every n when β ≥ 1 + g/log 2",
+        [Inequality(Slope(log_alignment, log_index), 0, _STEEP_TARGETS, "<=")],
+        parts=["extra-aligned-targets"],
+        readings=["The modes start at i = 2. So x ≥ log 2, and for such β the ratio v²/λ never rises."],
+    ),
+    Claim(
+        "extra-log-conjecture",
+        "For every β > 1, zero ridge is best at large n, and any other fitting ratio costs a constant factor",
+        [
+            Limit(best_r, 0, _BENIGN),
+            Expansion(test / base_test, (1 - r) ** -Min(beta - 1, 2), _BENIGN, 1 / log(n)),
+        ],
+        depends_on=["eq-66", "eq-70"],
+        readings=[
+            "The paper's 'wide set of reasonable target functions' is read as power laws.",
+            "It is computed at chosen g and β, and not proved. When β is near 1 it needs a vast n.",
+        ],
+    ),
+    Claim(
+        "extra-log-benign",
+        "These spectra overfit benignly, but only at the rate 1/log n",
+        [Growth(overfitting - 1, 1 / log(n), _BENIGN)],
+        depends_on=["eq-67"],
+    ),
+)

@@ -1,0 +1,146 @@
+"""Equations 2 and 3 on the sphere give Mei and Montanari's risk, as Appendix F.4 expects.
+
+The formulas are Definition 1 of "The generalization error of random features regression" (arXiv 1908.05355).
+"""
+
+from ...language.claim import Claim, section
+from ...language.experiments import Experiment
+from ...language.extras import chi, psi1, psi2
+from ...language.settings import Range, Region, define
+from ...language.statements import Estimate, Identity, Limit
+from ...language.symbols import (
+    d,
+    declare,
+    delta,
+    gamma,
+    high_mu,
+    high_p,
+    k,
+    mse_test,
+    mu1,
+    n,
+    noise,
+    p1,
+    test,
+    z,
+)
+from ..appendix_f_spheres import EQ_59_CORRECTED, r_k, r_n, scaled_gamma, scaled_kappa, scaled_q, scaled_z
+from ..estimates import RANDOM_FEATURES, sphere
+
+Z = declare("linearity", "Z", "μ₁/μ>c, which they call ζ²", "Z", positive=True)
+xi2 = declare("xi2", r"\xi^2", "−ψ₁δ/μ>c, the square of their ξ")
+xi_nu1 = declare("xi_nu1", r"\xi\nu_1", "(z − k)/d")
+xi_nu2 = declare("xi_nu2", r"\xi\nu_2", "(z − n)/d")
+
+E0 = (
+    -(chi**5) * Z**3
+    + 3 * chi**4 * Z**2
+    + (psi1 * psi2 - psi1 - psi2 + 1) * chi**3 * Z**3
+    - 2 * chi**3 * Z**2
+    - 3 * chi**3 * Z
+    + (psi1 + psi2 - 3 * psi1 * psi2 + 1) * chi**2 * Z**2
+    + 2 * chi**2 * Z
+    + chi**2
+    + 3 * psi1 * psi2 * chi * Z
+    - psi1 * psi2
+)
+E1 = psi2 * chi**3 * Z**2 - psi2 * chi**2 * Z + psi1 * psi2 * chi * Z - psi1 * psi2
+E2 = (
+    chi**5 * Z**3
+    - 3 * chi**4 * Z**2
+    + (psi1 - 1) * chi**3 * Z**3
+    + 2 * chi**3 * Z**2
+    + 3 * chi**3 * Z
+    - (psi1 + 1) * chi**2 * Z**2
+    - 2 * chi**2 * Z
+    - chi**2
+)
+# Theirs is the excess risk, so the noise is added.
+RISK = (p1 * E1 + (noise + high_p) * E2) / E0 + high_p + noise
+
+_LINEARITY = define({Z: mu1 / high_mu})
+_SPHERE = sphere(
+    regime="proportional",
+    definitions=RANDOM_FEATURES
+    + _LINEARITY
+    + define(
+        {
+            psi1: k / d,
+            psi2: n / d,
+            chi: -high_mu / (d * gamma),
+            xi2: -psi1 * delta / high_mu,
+            xi_nu1: (z - k) / d,
+            xi_nu2: (z - n) / d,
+        }
+    ),
+)
+_LEARNED = mu1 / (mu1 + scaled_gamma)
+_LEARNED_MODES = _LEARNED + high_mu / scaled_gamma
+# Every solution of the corrected equation 58.
+_IN_THE_LIMIT = Region(
+    (
+        *map(Range, (mu1, high_mu, p1, high_p, scaled_gamma)),
+        Range(noise, closed=True),
+        Range(psi1, _LEARNED_MODES),
+        Range(psi2, _LEARNED_MODES),
+    ),
+    definitions=_LINEARITY
+    + define(
+        {
+            r_k: psi1,
+            r_n: psi2,
+            chi: -high_mu / scaled_gamma,
+            scaled_z: _LEARNED_MODES,
+            scaled_q: _LEARNED**2,
+            scaled_kappa: scaled_gamma * (1 - scaled_z / psi1),
+        }
+    ),
+)
+_RELU = Experiment(
+    name="relu-sphere",
+    symbols=(psi1, psi2, chi, mu1, high_mu, p1, high_p, noise),
+    conditions=(
+        "ReLU features, with data and weights uniform on a sphere",
+        "n/d and k/d are fixed, and d is large",
+    ),
+    definitions=_LINEARITY,
+)
+_NOT_COMPARED = (
+    "Their formulas were restated without their paper at hand, and have not been compared with its text."
+)
+
+CLAIMS = section(
+    "extra",
+    "Mei and Montanari",
+    Claim(
+        "extra-mei-montanari-equations",
+        "Equation 2 solves their two equations, with χ = −μ>c/(dγ)",
+        [
+            Limit(psi1, -xi_nu1 - chi - Z * chi / (1 - Z * chi), _SPHERE),
+            Limit(psi2, -xi_nu2 - chi - Z * chi / (1 - Z * chi), _SPHERE),
+            Limit(chi, xi_nu1 * xi_nu2 / xi2, _SPHERE),
+        ],
+        depends_on=["eq-2"],
+        readings=[
+            _NOT_COMPARED,
+            "Their ν₁ = ψ₁/(−ξ − ν₂ − Zν₂/(1 − Zν₁ν₂)) is cleared of its denominator, and their λ is δ/ψ₂.",
+            "z is below n and k, and ξ is positive imaginary. So both ν lie in the upper half-plane, as they ask.",
+        ],
+    ),
+    Claim(
+        "extra-mei-montanari",
+        "Equation 3 gives their risk, as an algebraic identity",
+        [
+            Limit(test, RISK, _SPHERE),
+            Identity(EQ_59_CORRECTED, RISK, _IN_THE_LIMIT),
+        ],
+        depends_on=["eq-3", "extra-mei-montanari-equations"],
+        readings=[_NOT_COMPARED, "The second line has the corrected equation 59. The printed one differs."],
+    ),
+    Claim(
+        "extra-relu-sphere",
+        "That risk is the test error of ReLU features on the sphere",
+        [Estimate(mse_test, RISK, _RELU)],
+        depends_on=["extra-mei-montanari"],
+    ),
+)

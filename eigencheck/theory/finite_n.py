@@ -1,0 +1,82 @@
+"""A closed form for the risk on an exact power law, which is Lemma 10 with its next terms."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import exprel, zeta
+
+from .arguments import Floats, floats, nonnegative, require, samples
+from .asymptotics import _exponents_with, _sinc
+
+# ζ(1 − ε) + 1/ε in powers of ε: Stieltjes's constants γₖ, over k!.
+_ZETA_BESIDE_ITS_POLE = (
+    0.5772156649015329,
+    -0.07281584548367672,
+    -0.004845181596436159,
+    0.0003423057367172243,
+)
+_NEAR_THE_POLE = 1e-3
+# Fewer learned modes than this are no continuum, and the formula can be wrong by more than a quarter.
+_FEWEST_MODES = 1.0
+
+
+def finite_powerlaw_risk(
+    alpha: ArrayLike,
+    beta: ArrayLike,
+    n: ArrayLike,
+    fitting_ratio: ArrayLike = 0.0,
+    relative_noise: ArrayLike = 0.0,
+) -> Floats:
+    """The test error of kernel regression on λᵢ = i^−α and vᵢ² = i^−β, with no root-finding.
+
+    With r² the fitting ratio, c and b the constants of equations 72 and 74, and N = (n (1 − r) + 1/2)/c,
+
+        test = α n/(n (1 + (α − 1) r) + 1/2) · (b N^(1−β) + ζ(β − 2α) N^−2α + σ²).
+
+    Its relative error is O(n^(−1−α) + n^(β−1−3α)). It fails when few modes are learned, and N < 1 is refused.
+
+    >>> print(f"{finite_powerlaw_risk(alpha=2, beta=4.5, n=100):.6e}")  # `predict` gives the same digits
+    1.001000e-06
+    """
+    alpha, beta, n, ratio, relative_noise = _exponents_with(
+        alpha,
+        beta,
+        n=samples(n),
+        fitting_ratio=floats("fitting_ratio", fitting_ratio),
+        relative_noise=nonnegative("relative_noise", relative_noise),
+    )
+    require("fitting_ratio", ratio, (ratio >= 0) & (ratio < 1), "at least 0 and below 1")
+    enough = _learned_modes(alpha, n, ratio) >= _FEWEST_MODES
+    require(
+        "n", n, enough, "large enough for one mode to be learned at this alpha and fitting ratio; use predict"
+    )
+    return closed_form(alpha, beta, n, ratio, relative_noise)
+
+
+def closed_form(alpha: Floats, beta: Floats, n: Floats, ratio: Floats, relative_noise: Floats) -> Floats:
+    """The same, with no check of its arguments."""
+
+    def overfitting(ratio: Floats) -> Floats:
+        return alpha * n / (n * (1 + (alpha - 1) * np.sqrt(ratio)) + 1 / 2)
+
+    def missed(ratio: Floats) -> Floats:
+        return _missed_power(alpha, beta, _learned_modes(alpha, n, ratio))
+
+    ridgeless = np.zeros(())
+    return overfitting(ratio) * (missed(ratio) + relative_noise * overfitting(ridgeless) * missed(ridgeless))
+
+
+def _learned_modes(alpha: Floats, n: Floats, ratio: Floats) -> Floats:
+    return (n * (1 - ratio) / (1 + np.sqrt(ratio)) + 1 / 2) * _sinc(1 / alpha, (alpha - 1) / alpha)
+
+
+def _missed_power(alpha: Floats, beta: Floats, modes: Floats) -> Floats:
+    """b N^(1−β) + ζ(1 − ε) N^−2α, with ε = 2α + 1 − β. Both terms have a pole at ε = 0, and these cancel."""
+    room = 2 * alpha - beta + 1
+    b = 1 / (alpha * _sinc(np.abs(alpha - beta + 1) / alpha, np.minimum(beta - 1, room) / alpha))
+    with np.errstate(all="ignore"):
+        plain = b * modes ** (1 - beta) + zeta(1 - room) * modes ** (-2 * alpha)
+        # log(b ε N^ε)/ε, from b ε = (1 − x)/sinc x at x = ε/α.
+        x = room / alpha
+        rate = np.log(modes) + (np.log1p(-x) + (np.pi * x) ** 2 / 6 + (np.pi * x) ** 4 / 180) / room
+        regular = rate * exprel(room * rate) + np.polynomial.polynomial.polyval(room, _ZETA_BESIDE_ITS_POLE)
+        return np.where(room < _NEAR_THE_POLE, regular * modes ** (-2 * alpha), plain)[()]

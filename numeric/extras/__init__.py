@@ -1,0 +1,1 @@
+"""Computations for the results that go past the paper."""

@@ -1,0 +1,43 @@
+"""Which models cover each setting of our own results."""
+
+from collections.abc import Iterable
+
+from sympy import Expr
+
+from eigencheck.claims.estimates import power_law
+from eigencheck.language.extras import AlignedTargets, AllPowerLaws, ExactPowerLaw, ExactSums, best_multiple
+from eigencheck.language.settings import EXPONENT_RANGES, Range
+from eigencheck.language.statements import Statement
+
+from ..domain import Domain
+from ..model import Model
+from ..power_law import PowerLawModel
+from . import bounded_sums, finite_n
+from .aligned_targets import AlignedModel
+from .proofs import ProofModel
+
+MODELLED = AlignedTargets | AllPowerLaws | ExactPowerLaw | ExactSums
+
+
+def models(statement: Statement) -> Iterable[Model]:
+    match setting := statement.setting:
+        case ExactPowerLaw():
+            return finite_n.models(setting, statement)
+        case ExactSums():
+            return [finite_n.SumsModel()] if setting.limit else bounded_sums.models()
+        case AlignedTargets():
+            return [AlignedModel()]
+    return [BestMultipleModel()]
+
+
+class BestMultipleModel(ProofModel, PowerLawModel):
+    """The best multiple lies somewhere between two proved bounds."""
+
+    def __init__(self) -> None:
+        super().__init__(power_law(ridge="fixed-ratio"), (), EXPONENT_RANGES[1])
+
+    def _best_multiple(self) -> Expr:
+        found = self._optimum().best_multiple
+        self.add(*found.low_steps, *found.high_steps)
+        self.domain = Domain([Range(best_multiple, found.low, found.high, closed=True)])
+        return best_multiple
