@@ -1,6 +1,6 @@
 """Plots as small SVG drawings, for the pages.
 
-Matplotlib takes over 0.1 s and 20 kB a plot, which a report of 150 cannot afford. Both follow `style`.
+Matplotlib takes over 0.1 s and 20 kB a plot, which a report of hundreds cannot afford. Both follow `style`.
 """
 
 import math
@@ -142,16 +142,18 @@ def _trace(series: Series, look: Look, stride: int | None, x: Any, levels: Any) 
 
 
 def _legend(traces: Sequence[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
-    """One entry for each label, flowing in rows under the plot."""
-    x, y = 12.0, HEIGHT + LEGEND_ROW / 2
-    for label in dict.fromkeys(trace["label"] for trace in traces if trace["label"]):
-        width = 46 + LETTER_WIDTH * len(label)
-        if x > 12 and x + width > WIDTH + 12:
-            x, y = 12, y + LEGEND_ROW
-        squeezed = WIDTH - 46 if width > WIDTH else None
-        alike = [trace for trace in traces if trace["label"] == label]
-        yield {"x": round(x), "y": y, "label": label, "traces": alike, "squeezed": squeezed}
-        x += width
+    """One entry for each label, in as many columns as fit under the plot."""
+    labels = list(dict.fromkeys(trace["label"] for trace in traces if trace["label"]))
+    width = 40 + LETTER_WIDTH * max(map(len, labels), default=0)
+    for place, label in enumerate(labels):
+        row, column = divmod(place, max(1, int(WIDTH // width)))
+        yield {
+            "x": round(12 + column * width),
+            "y": HEIGHT + (row + 0.5) * LEGEND_ROW,
+            "label": label,
+            "traces": [trace for trace in traces if trace["label"] == label],
+            "squeezed": WIDTH - 46 if LETTER_WIDTH * len(label) > WIDTH - 20 else None,
+        }
 
 
 def _heat_map(plot: Mapping[str, Any], x_axis: Axis, y_axis: Axis) -> dict[str, Any]:

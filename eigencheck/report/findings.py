@@ -231,4 +231,5 @@ class Findings:
         words = ["eigencheck", "verify", claim["id"]]
         words += ["--profile", run["profile"]] * (run["profile"] != "quick")
         words += ["--seed", str(run["seed"])] * (run["seed"] != 0)
-        return shlex.join(words)
+        # The default folder holds the full report, which the reader would not want replaced.
+        return shlex.join([*words, "--out", "reports/latest/recheck"])

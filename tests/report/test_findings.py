@@ -82,7 +82,7 @@ def test_a_hypothesis_that_a_theorem_already_has_is_not_shown_as_added():
 def test_the_command_repeats_the_settings_and_quotes_the_id():
     wrong = refuted("a; b")
     command = Findings(report([wrong], profile="paper", seed=7)).command(wrong)
-    assert command == "eigencheck verify 'a; b' --profile paper --seed 7"
+    assert command == "eigencheck verify 'a; b' --profile paper --seed 7 --out reports/latest/recheck"
 
 
 def edges(graph):
