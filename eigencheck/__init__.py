@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .measurement.measure import measure_curve as measure_curve
     from .measurement.result import Measurement as Measurement
     from .simulation.run import simulate as simulate
+    from .summation import sum as sum
     from .theory.asymptotics import interpolation_threshold as interpolation_threshold
     from .theory.asymptotics import optimal_fitting_ratio as optimal_fitting_ratio
     from .theory.asymptotics import powerlaw_risk as powerlaw_risk
@@ -32,6 +33,7 @@ _MODULE_OF = {
     "Task": ".theory.task",
     "predict": ".theory.risk",
     "simulate": ".simulation.run",
+    "sum": ".summation",
     "Measurement": ".measurement.result",
     "kernel_matrix": ".measurement.kernels",
     "measure": ".measurement.measure",

@@ -20,11 +20,12 @@ from typing import NamedTuple
 
 import mpmath
 
-from eigencheck.language.evaluation import INTERVAL, REAL, ROUNDING, Context, Number, midpoint
+from eigencheck.language.evaluation import INTERVAL, REAL, ROUNDING, Context, Number, Unavailable, midpoint
 from eigencheck.language.summands import Term
 
 SUM_DIGITS = 62
 _BERNOULLI_INDEX = 80
+_MOST_MODES = 20_000
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,12 @@ def eigensum(task: PowerLawTask, term: Term, kappa: Number, ctx: Context = REAL)
     ('5409.44541962201638918', True)
     """
     plan = _plan(task, term, ctx)
+    if not plan.converges:
+        raise Divergent("the summand falls no faster than 1/i")
+    return _by_euler_maclaurin(task, plan, kappa, ctx)
+
+
+def _by_euler_maclaurin(task: PowerLawTask, plan: "_Plan", kappa: Number, ctx: Context) -> Bounded:
     poles = _inverse_powers(task, plan.cut, kappa, plan.m, ctx)
     head = ctx.fdot(plan.weights[:-1], poles[:-1])
     shares = _powers_of_missed_share(task, plan.cut, kappa, ctx)
@@ -75,11 +82,29 @@ def eigensum(task: PowerLawTask, term: Term, kappa: Number, ctx: Context = REAL)
     return Bounded(head + correction + tail.value, error)
 
 
+def finite_part(task: PowerLawTask, term: Term, kappa: Number, ctx: Context = REAL) -> Bounded:
+    """The same for a term whose sum may diverge, less the integral's infinite powers of λ/(λ + κ).
+
+    Where the divergences of several terms cancel, their finite parts add up to the sum.
+    """
+    plan = _plan(task, term, ctx)
+    if plan.converges:
+        return eigensum(task, term, kappa, ctx)
+    if plan.t - task.alpha * min(plan.m, 0) > _BERNOULLI_INDEX - 2:
+        raise Unavailable("a term grows too quickly")
+    # The integral bounds nothing here. For such growth, N f(N) takes its place in the bound on R.
+    last = plan.weights[-1] * _inverse_powers(task, plan.cut, kappa, plan.m, ctx)[-1]
+    total = _by_euler_maclaurin(task, plan, kappa, ctx)
+    return Bounded(total.value, total.error + plan.remainder * plan.cut * _size(last))
+
+
 def mode_integral(
     task: PowerLawTask, term: Term, kappa: Number, start: Fraction, ctx: Context = REAL
 ) -> Bounded:
     """∫ term di from `start` to ∞, on the exact power law."""
     t, m = _exponents(task, term)
+    if t - task.alpha * m >= -1:
+        raise Divergent("the integrand falls no faster than 1/i")
     if start == 0 and t <= -1:
         raise Divergent("the integrand grows as fast as 1/i near 0")
     if start == 0:
@@ -97,12 +122,11 @@ class _Plan(NamedTuple):
     weights: list[Number]
     correction: list[Number]
     remainder: Number
+    converges: bool
 
 
 def _exponents(task: PowerLawTask, term: Term) -> tuple[Fraction, Fraction]:
     a, b, m = (Fraction(int(x.p), int(x.q)) for x in (term.lam_power, term.v2_power, term.pole_order))
-    if task.alpha * a + task.beta * b <= 1:
-        raise Divergent("the summand falls no faster than 1/i")
     return task.alpha * (m - a) - task.beta * b, m
 
 
@@ -114,6 +138,8 @@ def _plan(task: PowerLawTask, term: Term, ctx: Context) -> _Plan:
     log_spread = abs(m) * math.log(3) - (abs(t) + task.alpha * abs(m)) * math.log1p(-radius)
     scale = abs(exact(_bernoulli(_BERNOULLI_INDEX), REAL)) * REAL.exp(log_spread)
     least_cut = REAL.root(scale * REAL.mpf(10) ** SUM_DIGITS, _BERNOULLI_INDEX) / radius
+    if least_cut > _MOST_MODES:
+        raise Unavailable(f"the summand is so steep that it needs more than {_MOST_MODES} explicit modes")
     # Rounded up, so that the terms of one task share their modes.
     cut = 16 * math.ceil(max(float(least_cut), len(task.head) + 1) / 16)
     a, b = Fraction(str(term.lam_power)), Fraction(str(term.v2_power))
@@ -121,7 +147,8 @@ def _plan(task: PowerLawTask, term: Term, ctx: Context) -> _Plan:
     weights = [power(lam, a, ctx) * power(v2, b, ctx) for lam, v2 in modes]
     numerators, denominator = _correction_polynomial(task.alpha, t, m, cut)
     correction = [ctx.mpf(numerator) / denominator for numerator in numerators]
-    return _Plan(t, m, cut, weights, correction, scale / REAL.mpf(cut * radius) ** _BERNOULLI_INDEX)
+    remainder = scale / REAL.mpf(cut * radius) ** _BERNOULLI_INDEX
+    return _Plan(t, m, cut, weights, correction, remainder, t - task.alpha * m < -1)
 
 
 @cache

@@ -9,6 +9,7 @@ import typer
 
 from ..errors import InputError
 from . import claims, measure, predict, report, simulate, verify
+from .sum import sum_command
 
 BAD_INPUT = 2
 
@@ -25,6 +26,7 @@ app.command("list")(claims.list_claims)
 app.command()(claims.show)
 # A formula may begin with a minus sign.
 app.command("try", context_settings={"ignore_unknown_options": True})(claims.try_formula)
+app.command("sum", context_settings={"ignore_unknown_options": True})(sum_command)
 app.command()(predict.predict)
 app.command()(simulate.simulate)
 app.command()(measure.measure)

@@ -15,8 +15,8 @@ _ZETA_BESIDE_ITS_POLE = (
     0.0003423057367172243,
 )
 _NEAR_THE_POLE = 1e-3
-# Fewer learned modes than this are no continuum, and the formula can be wrong by more than a quarter.
-_FEWEST_MODES = 1.0
+# With fewer learned modes than this, or than α/2, the series behind the formula is of no use.
+_FEWEST_MODES = 1.5
 
 
 def finite_powerlaw_risk(
@@ -32,7 +32,8 @@ def finite_powerlaw_risk(
 
         test = α n/(n (1 + (α − 1) r) + 1/2) · (b N^(1−β) + ζ(β − 2α) N^−2α + σ²).
 
-    Its relative error is O(n^(−1−α) + n^(β−1−3α)). It fails when few modes are learned, and N < 1 is refused.
+    Its relative error is O(n^(−1−α) + n^(β−1−3α)). N counts the learned modes, and is small when α is
+    near 1: there the error reaches 80% at N = 1.5 and 4% at N = 10. An N below 1.5 or α/2 is refused.
 
     >>> print(f"{finite_powerlaw_risk(alpha=2, beta=4.5, n=100):.6e}")  # `predict` gives the same digits
     1.001000e-06
@@ -45,10 +46,8 @@ def finite_powerlaw_risk(
         relative_noise=nonnegative("relative_noise", relative_noise),
     )
     require("fitting_ratio", ratio, (ratio >= 0) & (ratio < 1), "at least 0 and below 1")
-    enough = _learned_modes(alpha, n, ratio) >= _FEWEST_MODES
-    require(
-        "n", n, enough, "large enough for one mode to be learned at this alpha and fitting ratio; use predict"
-    )
+    enough = _learned_modes(alpha, n, ratio) >= np.maximum(_FEWEST_MODES, alpha / 2)
+    require("n", n, enough, "larger for the closed form at this alpha and fitting ratio; use predict")
     return closed_form(alpha, beta, n, ratio, relative_noise)
 
 
