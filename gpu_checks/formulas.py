@@ -5,18 +5,16 @@ Arrays have three axes: jackknife replicate, point, and mode. Any of them may ha
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, reduce
-from typing import Any
+from functools import cached_property, lru_cache
 
 import numpy as np
-import sympy
 from numpy.typing import ArrayLike
-from scipy import special
 from sympy import Expr, Symbol
 
 from eigencheck.language import symbols as s
 from eigencheck.language.evaluation import Unavailable
-from eigencheck.language.operators import ModeSum, Operator, Slope
+from eigencheck.language.float_evaluation import evaluate
+from eigencheck.language.operators import ModeSum, Slope
 from eigencheck.simulation.levels import levels_of
 from eigencheck.theory.arguments import Floats
 from eigencheck.theory.risk import predict
@@ -25,55 +23,7 @@ from eigencheck.theory.task import Task
 # The relative step of a central difference. Truncation and rounding errors are then both near 1e-10.
 STEP = 1e-5
 
-_FUNCTIONS: dict[Any, Callable[..., Any]] = {
-    sympy.Pow: np.power,
-    sympy.exp: np.exp,
-    sympy.log: np.log,
-    sympy.sin: np.sin,
-    sympy.cos: np.cos,
-    sympy.tan: np.tan,
-    sympy.csc: lambda x: 1 / np.sin(x),
-    sympy.sec: lambda x: 1 / np.cos(x),
-    sympy.cot: lambda x: 1 / np.tan(x),
-    sympy.Abs: np.abs,
-    sympy.gamma: special.gamma,
-    sympy.zeta: special.zeta,
-    sympy.Eq: np.equal,
-    sympy.Ne: np.not_equal,
-    sympy.StrictLessThan: np.less,
-    sympy.LessThan: np.less_equal,
-    sympy.StrictGreaterThan: np.greater,
-    sympy.GreaterThan: np.greater_equal,
-}
-_FOLDS: dict[Any, Any] = {
-    sympy.Add: np.add,
-    sympy.Mul: np.multiply,
-    sympy.Min: np.minimum,
-    sympy.Max: np.maximum,
-    sympy.And: np.logical_and,
-    sympy.Or: np.logical_or,
-}
 _FREE = {s.n: "n", s.k: "k", s.delta: "ridge", s.noise: "noise"}
-
-
-def evaluate(expr: Expr, resolve: Callable[[Expr], Floats]) -> Any:
-    """`expr` in float64, NaN where it is undefined. `resolve` values each symbol and operator."""
-    if expr.is_Symbol or isinstance(expr, Operator):
-        return resolve(expr)
-    if expr in (sympy.true, sympy.false):
-        return bool(expr)
-    if expr.is_Atom:
-        return np.float64(float(expr) if expr.is_real else np.nan)
-    if isinstance(expr, sympy.Piecewise):
-        branches, conditions = ([evaluate(case[part], resolve) for case in expr.args] for part in (0, 1))
-        return np.select(conditions, branches, np.nan)
-    args = [evaluate(arg, resolve) for arg in expr.args]
-    with np.errstate(all="ignore"):
-        if expr.func in _FOLDS:
-            return reduce(_FOLDS[expr.func], args)
-        if expr.func in _FUNCTIONS:
-            return _FUNCTIONS[expr.func](*args)
-    raise Unavailable(f"{expr.func.__name__} cannot be evaluated here")
 
 
 def per_point(values: ArrayLike) -> Floats:

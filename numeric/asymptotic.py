@@ -3,7 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from eigencheck.language.evaluation import REAL, Number, Undefined, short
+from eigencheck.language.evaluation import (
+    INTERVAL,
+    REAL,
+    Number,
+    Unavailable,
+    Undefined,
+    endpoints,
+    evaluate,
+    short,
+)
 from eigencheck.language.statements import Growth, Inequality, Limit, Statement
 from eigencheck.plots import Axis, Curves, Series
 from eigencheck.verification.evidence import Counterexample, Evidence, Kind, Outcome, Table
@@ -64,6 +73,14 @@ class _Check:
                 samples.append(_Sample(*[REAL.nan] * 5))
         return samples
 
+    def require_a_sound_value(self, point: Point) -> None:
+        """A formula such as (1 + 1/n)ⁿ is lost to rounding at these sizes, and must not be refuted for that."""
+        low, high = endpoints(evaluate(self.rhs, INTERVAL, lambda node: INTERVAL.mpf(point.resolve(node))))
+        if high - low <= point.resolution * abs(point.remembered(self.lhs)):
+            return
+        if low * high <= 0 or abs(REAL.log(high / low)) > point.resolution * max(1, abs(REAL.log(abs(low)))):
+            raise Unavailable("the formula loses its digits to rounding at large sizes")
+
     def outcome(self, sizes: Sequence[int], samples: Sequence[_Sample]) -> Outcome:
         measures = [sample.measure for sample in samples]
         if isinstance(self.statement, Limit):
@@ -95,6 +112,7 @@ def judge(statement: Statement, paths: Iterable[Path], brief: bool) -> Evidence:
                 return undefined(path.point(size), error)
         outcome = check.outcome(path.sizes, samples)
         if outcome is Outcome.REFUTES:
+            check.require_a_sound_value(path.point(path.sizes[-1]))
             return _refutation(check, path, samples if brief else check.lead_up(path) + samples, brief)
         if outcome is Outcome.UNDECIDED:
             unclear.append(path.name)
@@ -151,9 +169,7 @@ def _support(check: _Check, followed: list[tuple[Path, list[_Sample]]], brief: b
     elif max(finals) == 0:
         finding = "no violation remains" if isinstance(check.statement, Inequality) else "no gap remains"
     else:
-        finding = (
-            f"the gap stays within the allowed order, and ends at {short(max(finals), 3)} times it or less"
-        )
+        finding = "the gap over the allowed order settles to a constant or falls"
     summary = f"{scope}, {finding}."
     if brief:
         return Evidence(Kind.NUMERIC, Outcome.SUPPORTS, summary)

@@ -7,10 +7,11 @@ from functools import cache, partial
 from sympy import Expr, Integer, Rational, Symbol
 
 from eigencheck.language.evaluation import INTERVAL, REAL, Context, Number, evaluate
-from eigencheck.language.matrices import Sizes, root_Lambda, write_out
+from eigencheck.language.matrices import SHORT_NAMES, Sizes, root_Lambda, write_out
 from eigencheck.language.operators import Slope
 from eigencheck.language.settings import Region, sample
-from eigencheck.language.symbols import delta, entry
+from eigencheck.language.symbols import delta
+from eigencheck.language.typesetting import plain
 
 from .points import Path, Point, powers_of_ten
 
@@ -26,7 +27,7 @@ class RegionPoint(Point):
 
     @property
     def label(self) -> dict[str, str]:
-        return {entry(symbol).typed: str(value) for symbol, value in self._place.items()}
+        return {plain(symbol): str(value) for symbol, value in self._place.items()}
 
     def enclosed(self) -> Point:
         return RegionPoint(self._place, INTERVAL)
@@ -54,7 +55,7 @@ def region_paths(setting: Region, seed: int) -> Iterator[Path]:
     # Moderate values only, so that the sizes reach the limit.
     for place in sample(setting.ranges, _PATHS, seed, decades=1):
         assert setting.limit is not None
-        name = ", ".join(f"{entry(x).typed} = {value}" for x, value in place.items() if x != setting.limit[0])
+        name = ", ".join(f"{plain(x)} = {value}" for x, value in place.items() if x != setting.limit[0])
         yield Path(
             name, "1/distance to the limit", _SIZES, partial(_approaching, setting, tuple(place.items()))
         )
@@ -74,6 +75,7 @@ class MatrixPoint(Point):
     def __init__(self, sizes: Sizes, seed: int, ctx: Context = REAL) -> None:
         super().__init__({}, ctx)
         self._sizes, self._seed = sizes, seed
+        self._used: set[str] = set()
         self._entries: dict[str, dict[tuple[int, int], Expr]] = {}
 
     def _entry(self, name: str, row: int, column: int) -> Expr:
@@ -85,13 +87,18 @@ class MatrixPoint(Point):
     @property
     def label(self) -> dict[str, str]:
         sizes = {name: str(size) for name, size in self._sizes._asdict().items()}
-        entries = {name: ", ".join(map(str, values.values())) for name, values in self._entries.items()}
+        entries = {
+            SHORT_NAMES[name]: ", ".join(map(str, values.values()))
+            for name, values in self._entries.items()
+            if name in self._used
+        }
         return sizes | {"δ": "1/3"} | {f"{name}, by rows": text for name, text in entries.items()}
 
     def enclosed(self) -> Point:
         return MatrixPoint(self._sizes, self._seed, INTERVAL)
 
     def value(self, expr: Expr) -> Number:
+        self._used |= {atom.name for atom in expr.atoms(Symbol)} | {root_Lambda.name}
         return super().value(write_out(expr.xreplace({delta: Rational(1, 3)}), self._sizes, self._entry))
 
 

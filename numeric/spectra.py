@@ -36,6 +36,11 @@ _CHOSEN = (
     problem("3 1/3", "2 1", "4 9", "0", 6, 6, "1e-4"),
     problem("2 1/7 0", "1 1/3 1/2", "3 30 1", "0", 11, 17, "3"),
     problem("5", "3", "12", "1/3", 4, 100, "200"),
+    # Extremes: a vast gap at mode n, very many modes, and eigenvalues far below or far above 1.
+    problem("1 1e-12", "1 1e-3", "3 4", "1e-3", 3, 5000, "1e-14"),
+    problem("1e-3", "1e-4", "100000", "50", 1, 2, "1e-2"),
+    problem("1e-5 1e-7", "1e4 1", "1 2", "1e-4", 1, 3, "1/3"),
+    problem("1e5 1e3", "1e-4 1e-6", "700 900", "1e-6", 1000, 1001, "10"),
 )
 _UNLEARNABLE = problem("1 0", "0 1", "5 1", "1/2", 2, 3, "1")
 _LOW_RANK = problem("1", "1", "1", "1/2", 2, 3, "1")

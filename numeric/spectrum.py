@@ -54,7 +54,9 @@ class Problem:
             del label["multiplicities"]
         label |= {"σ²": text(self.noise), "n": text(self.n), "k": "∞" if self.k is None else text(self.k)}
         return (
-            label | {"δ": text(self.ridge)} | {symbol.name: text(value) for symbol, value in self.constants}
+            label
+            | {"δ": text(self.ridge)}
+            | {s.entry(symbol).meaning: text(value) for symbol, value in self.constants}
         )
 
 

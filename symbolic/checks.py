@@ -17,7 +17,7 @@ from .asymptotics import Inconclusive, Remainder, Scale, Series
 from .display import readable
 from .domain import Place, enclose
 from .model import Example, Model
-from .refutation import examples, sign_at
+from .refutation import examples, sign_at, suspects
 
 _LONGEST_SHOWN, _LONGEST_SIMPLIFIED = 60, 80
 
@@ -80,13 +80,13 @@ def _inequality(statement: Inequality, model: Model, lhs: Expr, rhs: Expr) -> Fi
             Outcome.SUPPORTS, "In positive parameters, every term of the margin has the right sign."
         )
     failing = (-statement.direction, 0) if statement.strict else (-statement.direction,)
-    return _pointwise_failure(model, lhs, rhs, lambda sign, _: sign in failing)
+    return _pointwise_failure(model, lhs, rhs, lambda sign, _: sign in failing, statement.direction)
 
 
 def _pointwise_failure(
-    model: Model, lhs: Expr, rhs: Expr, fails: Callable[[int | None, Place], bool]
+    model: Model, lhs: Expr, rhs: Expr, fails: Callable[[int | None, Place], bool], direction: int = 0
 ) -> Finding:
-    for example, sign in _signs(model, lhs - rhs):
+    for example, sign in _signs(model, lhs - rhs, direction):
         if fails(sign, example.place):
             enclosures = _enclosures(example, {"left side": lhs, "right side": rhs, "difference": lhs - rhs})
             values = [short(enclose(side, example.place), 12) for side in (lhs, rhs)]
@@ -95,11 +95,13 @@ def _pointwise_failure(
     raise Inconclusive("neither a certificate nor a counterexample was found")
 
 
-def _signs(model: Model, expr: Expr) -> Iterable[tuple[Example, int | None]]:
-    """The sign of `expr` at each example. Then again from its normal form, where large parts have
-    cancelled."""
+def _signs(model: Model, expr: Expr, direction: int) -> Iterable[tuple[Example, int | None]]:
+    """The sign of `expr` at each example. If it should have the sign `direction`, then also where it seems
+    not to; if it should be zero, then again from its normal form, in which large parts have cancelled."""
     yield from ((each, sign_at(expr, each.place)) for each in examples(model, expr))
-    if not expr.is_rational_function() and not expr.has(Remainder):
+    if direction:
+        yield from ((each, sign_at(expr, each.place)) for each in suspects(model, direction * expr))
+    elif not expr.is_rational_function() and not expr.has(Remainder):
         reduced = model.domain.tidy(expr)
         yield from ((each, sign_at(reduced, each.place)) for each in examples(model, reduced))
 
@@ -133,7 +135,7 @@ def _expansion(
         ending = "vanishes" if isinstance(statement, Limit) else "is of the allowed order"
         return Finding(Outcome.SUPPORTS, f"The leading terms cancel, and the rest {ending}.")
     for exponent, coefficient in too_large.items():
-        for example, sign in _signs(model, coefficient):
+        for example, sign in _signs(model, coefficient, direction):
             bounds = [*allowed] if not isinstance(statement, Limit) else []
             others = [*(e for e in too_large if e != exponent), *gap.errors, *bounds]
             lasts = not isinstance(statement, Limit) or sign_at(exponent, example.place) in (0, 1)

@@ -108,7 +108,7 @@ class Domain:
             return _product(map(self.sign, expr.args))
         if expr.is_Pow:
             return _power(self.sign(expr.base), expr.exp)
-        if expr.is_Add and not expr.is_rational_function():
+        if expr.is_Add:
             return _sum([self.sign(term) for term in expr.args])
         if isinstance(expr, sympy.gamma) and self.strict_sign(expr.args[0]) > 0:
             return POSITIVE

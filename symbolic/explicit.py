@@ -3,7 +3,7 @@
 import sympy
 from sympy import Expr, Symbol, oo
 
-from eigencheck.language.matrices import Sizes, root_Lambda, write_out
+from eigencheck.language.matrices import SHORT_NAMES, Sizes, root_Lambda, write_out
 from eigencheck.language.operators import Slope
 from eigencheck.language.settings import Range, Region
 from eigencheck.language.symbols import declare, delta
@@ -69,6 +69,6 @@ class MatrixModel(Model):
         return written
 
     def _entry(self, matrix: str, row: int, column: int) -> Symbol:
-        name, positive = f"{matrix}[{row + 1},{column + 1}]", matrix == root_Lambda.name
+        name, positive = f"{SHORT_NAMES[matrix]}[{row + 1},{column + 1}]", matrix == root_Lambda.name
         span = Range(Symbol(name, positive=True)) if positive else Range(Symbol(name, real=True), -oo)
         return self._entries.setdefault(name, span).symbol

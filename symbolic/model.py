@@ -1,13 +1,12 @@
 """A model turns a setting's quantities into explicit formulas, which the generic checks then compare."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sympy import Expr, Symbol
 
-from eigencheck.language.settings import Setting
-from eigencheck.language.symbols import entry
-from eigencheck.language.typesetting import latex
+from eigencheck.language.settings import Range, Setting
+from eigencheck.language.typesetting import latex, plain
 from eigencheck.verification.evidence import Step
 
 from .asymptotics import Inconclusive, Scale
@@ -53,7 +52,11 @@ class Model:
         return map(self.example, self.domain.places())
 
     def example(self, place: Place) -> Example:
-        return Example({entry(symbol).typed: str(value) for symbol, value in place.items()}, place)
+        return Example({plain(symbol): str(value) for symbol, value in place.items()}, place)
+
+    def search_space(self, expr: Expr) -> tuple[Sequence[Range], dict[Expr, Expr]]:
+        """Ranges in which any point is an instance, provided that the symbols they imply come out positive."""
+        return self.domain.ranges if self.has_free_ranges else (), {}
 
     def bounds(self) -> list[tuple[Place, list[Step]]]:
         """Substitutions that cover every value of a quantity known only by a bound, with the bound's

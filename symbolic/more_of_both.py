@@ -19,6 +19,8 @@ gain = declare("gain", "G", "how much the least risk falls")
 
 
 class MoreOfBothModel(Model):
+    has_free_ranges = False
+
     def __init__(self, setting: MoreOfBoth) -> None:
         super().__init__()
         self._strict = setting.learnable and not setting.any_rank

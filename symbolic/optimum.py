@@ -111,6 +111,12 @@ class Optimum:
             return sympy.factor(solution)
         raise Inconclusive("the root's place is not the same over the domain")
 
+    def given_the_root(self) -> dict[Expr, Expr]:
+        """The noise that puts the optimum at r∗, and X at that noise."""
+        condition = self.stationarity.subs(s.r, root)
+        noise = -condition.subs(s.relative_noise, 0) / condition.diff(s.relative_noise)
+        return {s.relative_noise: noise, excess: self.shape / self.shape.subs(s.r, root)}
+
     @property
     def best_multiple(self) -> BestMultiple:
         return best_multiple(self.shape, self.stationarity, self.convexity, root)

@@ -3,7 +3,7 @@
 Nothing here is a printed result. Each link is computed from the definitions and the link before it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -310,6 +310,12 @@ class PowerLawModel(Model):
         found = self._optimum()
         self.add(*found.threshold_steps)
         return found.threshold
+
+    def search_space(self, expr: Expr) -> tuple[Sequence[Range], dict[Expr, Expr]]:
+        if not expr.has(optimum.root, optimum.excess) or self._setting.noise != "relative":
+            return self._sampled, {}
+        free = [span for span in self._sampled if span.symbol != s.relative_noise]
+        return (*free, optimum.RANGES[0]), _derived_optimum().given_the_root()
 
     def bounds(self) -> list[tuple[Place, list[Step]]]:
         return _derived_optimum().bounds(_SLACKS[0]) if s.best_test in self._written else []

@@ -1,6 +1,6 @@
 """Appendix I.3 to I.6: from the eigensums to Lemma 10."""
 
-from sympy import Min, S, csc, pi, sin
+from sympy import Min, S, csc, pi, powsimp, sin
 
 from ..language.claim import Claim, Correction, section
 from ..language.operators import ModeSum, Slope
@@ -40,7 +40,7 @@ EQ_82 = (
     * (alpha * relative_noise + (1 - r) ** -(beta - 1))
     * n ** -(beta - 1)
 )
-EQ_82_SHAPE = (EQ_82 / EQ_82.subs(r, 0)).subs(n, 1)
+EQ_82_SHAPE = powsimp(EQ_82 / EQ_82.subs(r, 0), combine="exp")
 LEMMA_4_ERROR = n**-beta + kappa**2 + kappa ** (beta / alpha)
 
 _ANY_RIDGE = power_law()

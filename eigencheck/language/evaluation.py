@@ -23,7 +23,9 @@ REAL.dps = INTERVAL.dps = DIGITS
 
 # A sum this much smaller than its terms is rounding error.
 ROUNDING = REAL.mpf(10) ** (20 - DIGITS)
-_LARGEST_EXPONENT = 10**9
+# mpmath would spend unbounded time and memory on exp(exp(10⁴⁰)), and a sine of a huge angle has no digits left.
+_LARGEST_EXPONENT, _LARGEST_ARGUMENT = REAL.mpf(10) ** 3000, REAL.mpf(10) ** 100
+_LARGEST_ZETA, _LONGEST_PRINTED = 10**4, 10**9
 _FUNCTIONS = {sympy.sin: "sin", sympy.cos: "cos", sympy.tan: "tan", sympy.log: "log", sympy.gamma: "gamma"}
 _RECIPROCALS = {sympy.csc: "sin", sympy.sec: "cos", sympy.cot: "tan"}
 
@@ -66,18 +68,24 @@ def _apply(expr: Expr, args: list[Number], ctx: Context) -> Number:
     if expr.is_Mul:
         return ctx.fprod(args)
     if expr.is_Pow:
-        return args[0] ** int(expr.exp) if expr.exp.is_Integer else args[0] ** _moderate(args[1])
+        return (
+            args[0] ** int(expr.exp)
+            if expr.exp.is_Integer
+            else args[0] ** _at_most(args[1], _LARGEST_EXPONENT / (1 + abs(_magnitude(args[0]))))
+        )
     if isinstance(expr, sympy.exp):
-        return ctx.exp(_moderate(args[0]))
+        return ctx.exp(_at_most(args[0], _LARGEST_EXPONENT))
     if isinstance(expr, sympy.Abs):
         return abs(args[0])
     if isinstance(expr, sympy.Min | sympy.Max):
         pick = min if isinstance(expr, sympy.Min) else max
         return pick(args) if ctx is REAL else ctx.mpf([pick(x.a for x in args), pick(x.b for x in args)])
     if expr.func in _FUNCTIONS:
-        return getattr(ctx, _FUNCTIONS[expr.func])(args[0] if expr.func is sympy.log else _moderate(args[0]))
+        return getattr(ctx, _FUNCTIONS[expr.func])(
+            args[0] if expr.func is sympy.log else _at_most(args[0], _LARGEST_ARGUMENT)
+        )
     if expr.func in _RECIPROCALS:
-        return 1 / getattr(ctx, _RECIPROCALS[expr.func])(_moderate(args[0]))
+        return 1 / getattr(ctx, _RECIPROCALS[expr.func])(_at_most(args[0], _LARGEST_ARGUMENT))
     if isinstance(expr, sympy.zeta) and ctx is REAL:
         return _zeta(*args)
     if isinstance(expr, sympy.polygamma) and ctx is REAL:
@@ -92,16 +100,20 @@ def _apply(expr: Expr, args: list[Number], ctx: Context) -> Number:
 @lru_cache(maxsize=1024)
 def _zeta(*args: Number) -> Number:
     # mpmath's ζ(s, a) is accurate absolutely, so it needs guard bits for its size, a^−s.
-    guard = abs(_moderate(args[0])) * REAL.log(args[-1], 2) if len(args) == 2 else 0
+    guard = abs(_at_most(args[0], _LARGEST_ZETA)) * REAL.log(args[-1], 2) if len(args) == 2 else 0
     with REAL.extraprec(max(0, int(guard))):
         return REAL.zeta(*args)
 
 
-def _moderate(argument: Number) -> Number:
-    """mpmath would spend unbounded time and memory on exp(exp(10⁴⁰))."""
-    if midpoint(abs(argument)) > _LARGEST_EXPONENT:
-        raise Unavailable(f"an exponent or a function's argument exceeds {_LARGEST_EXPONENT:.0e}")
+def _at_most(argument: Number, limit: Number) -> Number:
+    if midpoint(abs(argument)) > limit:
+        raise Unavailable("an exponent or a function's argument is too large")
     return argument
+
+
+def _magnitude(value: Number) -> int:
+    """About log₂ |value|."""
+    return int(REAL.mag(midpoint(value))) if REAL.isnormal(midpoint(value)) else 0
 
 
 def _is_true(condition: Any, ctx: Context, resolve: Callable[[Expr], Number]) -> bool:
@@ -130,6 +142,8 @@ def midpoint(value: Number) -> Number:
 
 def enclosure_text(interval: Number, digits: int = 20) -> tuple[str, str]:
     """Decimal ends that still enclose `interval`: each moves outward by more than printing can move it."""
+    if any(abs(_magnitude(end)) > _LONGEST_PRINTED for end in endpoints(interval)):
+        raise Unavailable("the value is too large or too small to print")
     low, high = interval._mpi_
     if low == high and REAL.isint(REAL.make_mpf(low)) and abs(REAL.make_mpf(low)) < 10**digits:
         return to_str(low, digits), to_str(high, digits)
@@ -140,4 +154,6 @@ def enclosure_text(interval: Number, digits: int = 20) -> tuple[str, str]:
 
 
 def short(value: Number, digits: int = 5) -> str:
+    if abs(_magnitude(value)) > _LONGEST_PRINTED:
+        return f"{'-' * (midpoint(value) < 0)}10^({short(REAL.log10(abs(midpoint(value))), 3)})"
     return str(REAL.nstr(midpoint(value), digits, min_fixed=-4, max_fixed=7)).removesuffix(".0")

@@ -33,6 +33,14 @@ Psi = _matrix("Psi", r"\mathbf{\Psi}", "the features of the training set", featu
 psi = _matrix("psi", r"\boldsymbol{\psi}(x)", "the features of x", features, 1)
 y = _matrix("y", r"\mathbf{y}", "the labels", samples, 1)
 
+SHORT_NAMES = dict(
+    zip(
+        (x.name for x in (root_Lambda, Z, phi, other_phi, Psi, psi, y)),
+        ("√λ", "Z", "φ(x)", "φ(x′)", "Ψ", "ψ(x)", "y"),
+        strict=True,
+    )
+)
+
 
 class Entry(Indexed):
     """An entry of one of the matrices above, counted from 1 and typeset as the paper does."""

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from sympy import Expr, Rational, S, Symbol, oo, sstr
+from sympy import Expr, Rational, S, Symbol, oo
 
 from . import symbols as s
-from .symbols import entry
+from .typesetting import plain
 
 Definitions = tuple[tuple[Symbol, Expr], ...]
 
@@ -68,9 +68,9 @@ class Range:
         object.__setattr__(self, "high", S(self.high))
 
     def __str__(self) -> str:
-        low = "" if self.low == -oo else f"{sstr(self.low)} {'≤' if self.closed else '<'} "
-        high = "" if self.high == oo else f" < {sstr(self.high)}"
-        return f"{low}{entry(self.symbol).typed}{high}"
+        low = "" if self.low == -oo else f"{plain(self.low)} {'≤' if self.closed else '<'} "
+        high = "" if self.high == oo else f" < {plain(self.high)}"
+        return f"{low}{plain(self.symbol)}{high}" if low or high else f"{plain(self.symbol)} is real"
 
     def place(self, t: Expr) -> Expr:
         """The point that t stands for, as t > 0 sweeps the range."""

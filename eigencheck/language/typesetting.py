@@ -1,5 +1,6 @@
 """LaTeX for formulas, ordered as people write them: α − 1, 1 − r, and sums last in a product."""
 
+import re
 from typing import Any
 
 from sympy import Add, Expr, Mul, S, Symbol, default_sort_key
@@ -7,6 +8,8 @@ from sympy.printing.latex import LatexPrinter
 
 from .operators import ModeIntegral, ModeSum
 from .symbols import entry, noise, relative_noise
+
+GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "kappa": "κ", "lam": "λ", "noise": "σ²"}
 
 
 class _Printer(LatexPrinter):
@@ -53,6 +56,14 @@ class _Printer(LatexPrinter):
             and not (added and added[0].count_ops() <= 1 and added[0].is_polynomial())
         )
         return [*numbers, *added, *taken, *last] if number_leads else [*added, *taken, *numbers, *last]
+
+
+def plain(expr: Expr) -> str:
+    """A short formula for running text, with Greek letters."""
+    names = {
+        symbol: Symbol(GREEK.get(entry(symbol).typed, entry(symbol).typed)) for symbol in expr.free_symbols
+    }
+    return re.sub(r"(?<=\d)\*(?!\*)", "", str(expr.xreplace(names))).replace("**", "^").replace("*", "·")
 
 
 def latex(expr: Expr) -> str:

@@ -8,7 +8,7 @@ from sympy import Add, Expr, Rational, S, Symbol, default_sort_key, pi
 
 from ..language import symbols as s
 from ..language.extras import ExactPowerLaw
-from ..language.operators import ModeIntegral, Slope
+from ..language.operators import ModeIntegral, ModeSum, Slope
 from ..language.settings import Matrices, PowerLaw, Spectra
 from ..language.statements import Expansion, Inequality, Statement
 
@@ -91,7 +91,9 @@ def _changed_formulas(statement: Statement, factor: Rational) -> Iterator[tuple[
         (formula.free_symbols | statement.lhs.free_symbols) & {*statement.setting.variables} - in_sums,
         key=default_sort_key,
     )
-    for node, rebuild in _places(formula, lambda x: x):
+    # The exact infinite sums take only the paper's kind of summand, so theirs is left alone.
+    closed = (ModeSum, ModeIntegral) if isinstance(statement.setting, PowerLaw) else ()
+    for node, rebuild in _places(formula, lambda x: x, closed):
         if node.is_Add:
             for term in node.args:
                 rest = Add(*(other for other in node.args if other is not term))
@@ -108,18 +110,16 @@ def _changed_formulas(statement: Statement, factor: Rational) -> Iterator[tuple[
                 yield "swapped symbol", rebuild((later or swaps)[0])
 
 
-def _places(node: Expr, rebuild: Rebuild) -> Iterator[tuple[Expr, Rebuild]]:
+def _places(node: Expr, rebuild: Rebuild, closed: tuple[type, ...]) -> Iterator[tuple[Expr, Rebuild]]:
     """Each scalar subexpression, with the function that puts another in its place."""
-    if isinstance(node, sympy.MatrixExpr | sympy.Indexed):
+    if isinstance(node, (sympy.MatrixExpr, sympy.Indexed, *closed)):
         return
     if isinstance(node, Expr):
         yield node, rebuild
     # These have a formula first, and then variables or limits, which are not formulas.
     count = (
         1
-        if isinstance(
-            node, Slope | ModeIntegral | sympy.Sum | sympy.functions.elementary.piecewise.ExprCondPair
-        )
+        if isinstance(node, Slope | sympy.Sum | sympy.functions.elementary.piecewise.ExprCondPair)
         else len(node.args)
     )
     for position in range(count):
@@ -127,4 +127,4 @@ def _places(node: Expr, rebuild: Rebuild) -> Iterator[tuple[Expr, Rebuild]]:
         def with_child(child: Expr, position: int = position) -> Expr:
             return rebuild(node.func(*node.args[:position], child, *node.args[position + 1 :]))
 
-        yield from _places(node.args[position], with_child)
+        yield from _places(node.args[position], with_child, closed)

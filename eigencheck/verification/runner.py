@@ -12,10 +12,9 @@ from .mutation import mutation_record
 from .panel import Panel, Testimony
 from .records import claim_record, evidence_record
 from .registry import select
-from .verdicts import FAILURES, Record, Verdict, decide
+from .verdicts import FAILURES, SCHEMA, Record, Verdict, decide
 from .witness import Run
 
-SCHEMA = 1
 TIME_LIMITS = {"quick": 300.0, "paper": 3600.0}
 DONE, FAILED, UNDECIDED = 0, 1, 3
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from .evidence import Kind, Outcome
 
 Record = dict[str, Any]
+SCHEMA = 1
 
 
 class Verdict(StrEnum):
@@ -51,7 +52,9 @@ def rule_on_line(evidence: Sequence[Mapping[str, Any]]) -> Ruling:
         )
     if refuters:
         return Ruling(Verdict.REFUTED)
-    if failed := [item["summary"] for item in evidence if item["outcome"] in FAILURES]:
+    # In merged runs, a check that failed on one machine may have finished on another.
+    finished = {item["kind"] for item in evidence if item["outcome"] not in FAILURES}
+    if failed := [item["summary"] for item in evidence if item["kind"] not in finished]:
         return Ruling(Verdict.UNDECIDED, reason=failed[0])
     if support is None:
         return Ruling(

@@ -1,0 +1,62 @@
+"""The value of a formula on NumPy arrays, by walking its tree."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import sympy
+from scipy import special
+from sympy import Expr
+
+from .evaluation import Unavailable
+from .operators import Operator
+
+_FUNCTIONS: dict[Any, Callable[..., Any]] = {
+    sympy.Pow: np.power,
+    sympy.exp: np.exp,
+    sympy.log: np.log,
+    sympy.sin: np.sin,
+    sympy.cos: np.cos,
+    sympy.tan: np.tan,
+    sympy.csc: lambda x: 1 / np.sin(x),
+    sympy.sec: lambda x: 1 / np.cos(x),
+    sympy.cot: lambda x: 1 / np.tan(x),
+    sympy.Abs: np.abs,
+    sympy.gamma: special.gamma,
+    sympy.zeta: special.zeta,
+    sympy.Eq: np.equal,
+    sympy.Ne: np.not_equal,
+    sympy.StrictLessThan: np.less,
+    sympy.LessThan: np.less_equal,
+    sympy.StrictGreaterThan: np.greater,
+    sympy.GreaterThan: np.greater_equal,
+}
+_FOLDS: dict[Any, Any] = {
+    sympy.Add: np.add,
+    sympy.Mul: np.multiply,
+    sympy.Min: np.minimum,
+    sympy.Max: np.maximum,
+    sympy.And: np.logical_and,
+    sympy.Or: np.logical_or,
+}
+
+
+def evaluate(expr: Expr, resolve: Callable[[Expr], Any]) -> Any:
+    """`expr` in float64, NaN where it is undefined. `resolve` values each symbol and operator."""
+    if expr.is_Symbol or isinstance(expr, Operator):
+        return resolve(expr)
+    if expr in (sympy.true, sympy.false):
+        return bool(expr)
+    if expr.is_Atom:
+        return np.float64(float(expr) if expr.is_real else np.nan)
+    if isinstance(expr, sympy.Piecewise):
+        branches, conditions = ([evaluate(case[part], resolve) for case in expr.args] for part in (0, 1))
+        return np.select(conditions, branches, np.nan)
+    args = [evaluate(arg, resolve) for arg in expr.args]
+    with np.errstate(all="ignore"):
+        if expr.func in _FOLDS:
+            return reduce(_FOLDS[expr.func], args)
+        if expr.func in _FUNCTIONS:
+            return _FUNCTIONS[expr.func](*args)
+    raise Unavailable(f"{expr.func.__name__} cannot be evaluated here")
