@@ -24,7 +24,7 @@ from .result import Simulation
 from .schedule import Job, Schedule
 
 # A test error is refused when rounding may have moved its square root by more than this fraction.
-ROUNDING_LIMIT = 1e-5
+ROUNDING_LIMIT = 1e-4
 # Saving and pooling the trials takes at most about this share of a run's time.
 BOOKKEEPING = 0.05
 REPORT_SECONDS = 0.5

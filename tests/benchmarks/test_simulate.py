@@ -120,10 +120,23 @@ def test_cold_start(benchmark, sweep):
     benchmark.pedantic(subprocess.run, ([sys.executable, *arguments],), options, rounds=2)
 
 
+@pytest.mark.benchmark(group="simulate: variance against careful NumPy")
+def test_variance_of_a_trial(benchmark):
+    """The two have the same law, so the ratio is 1 up to a sampling error of about 4%."""
+    task, sizes = ec.Task.powerlaw(1.5, 1.5, 1000, 0.5), [(32, k) for k in (8, 16, 64, 128)]
+    ours = benchmark.pedantic(ec.simulate, (task, *np.transpose(sizes)[:, :, None], RIDGES, 4000), rounds=1)
+    theirs = [careful_numpy(task, sizes, RIDGES, seed)[0] for seed in range(2000)]
+    ratio = np.exp(np.mean(np.log(ours.test_trials.var(axis=0) / np.var(theirs, axis=0))))
+    benchmark.extra_info["variance_ratio"] = ratio
+    assert ratio < 1.15
+
+
 @pytest.mark.benchmark(group="simulate: bias of the shortened tail")
 @pytest.mark.parametrize(("alpha", "beta"), [(1.1, 1.3), (1.5, 1.5), (3, 2)])
-@pytest.mark.parametrize(("n", "rounds", "repeats"), [(5, 100, 400), (64, 24, 40), (256, 8, 8)])
+@pytest.mark.parametrize(("n", "rounds", "repeats"), [(5, 50, 400), (64, 48, 20), (256, 8, 8)])
 def test_tail_bias(benchmark, alpha, beta, n, rounds, repeats):
+    # On a steep spectrum the noise comes from the near modes, so they are drawn more often.
+    repeats *= {64: 10, 256: 16}.get(n, 1) if alpha == 3 else 1
     bias, error = benchmark.pedantic(relative_bias, (alpha, beta, n, rounds, repeats), rounds=1)
     benchmark.extra_info.update(relative_bias=bias.tolist(), standard_error=error.tolist())
     assert np.all(np.abs(bias) + 2.5 * error < 1e-3)

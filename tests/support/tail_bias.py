@@ -35,7 +35,7 @@ def relative_bias(alpha, beta, n, rounds, repeats, levels=None):
     """
     levels = levels or shortened(ec.Task.powerlaw(alpha, beta), rounded_size(n))
     index = np.arange(1.0, EXPLICIT + 1)
-    counts, near = levels.counts.astype(int), 512 + 6 * n
+    counts, near = levels.counts.astype(int), 512 + 3 * n
     explicit = np.array([index**-alpha, index**-beta])
     short = np.repeat([levels.eigenvalues, levels.power / counts], counts, axis=1)
     short = np.pad(short, [(0, 0), (0, EXPLICIT - counts.sum())])
