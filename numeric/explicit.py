@@ -92,7 +92,11 @@ class MatrixPoint(Point):
             for name, values in self._entries.items()
             if name in self._used
         }
-        return sizes | {"δ": "1/3"} | {f"{name}, by rows": text for name, text in entries.items()}
+        return (
+            sizes
+            | ({"δ": "1/3"} if delta.name in self._used else {})
+            | {f"{name}, by rows": text for name, text in entries.items()}
+        )
 
     def enclosed(self) -> Point:
         return MatrixPoint(self._sizes, self._seed, INTERVAL)

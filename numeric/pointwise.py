@@ -36,6 +36,8 @@ def judge(statement: Statement, points: Iterable[Point]) -> Evidence:
         unclear += outcome is Outcome.UNDECIDED
         if outcome is Outcome.REFUTES:
             summary = f"The left side is {short(exact_side, 12)} and the right side {short(formula, 12)}."
+            if exact_side == formula:
+                summary = f"Both sides are {short(formula, 12)}, so the inequality is not strict."
             example = Counterexample(
                 summary, point.label, enclosures(point, {"left side": lhs, "right side": rhs})
             )

@@ -192,7 +192,7 @@ class PowerLawPoint(_Sums):
 
     def compute(self, node: Expr) -> Number:
         if isinstance(node, Slope):
-            return self.value(_chain_rule(node))
+            return self.value(chain_rule(node))
         if isinstance(node, RootOrZero):
             return self._root_or_zero(node.operand)
         quantity = getattr(self, f"_{node.name}", None) if node.is_Symbol else None
@@ -267,9 +267,9 @@ def _root_or_zero(expr: Expr, known: tuple[tuple[Expr, Number], ...]) -> Number:
 
 
 @cache
-def _chain_rule(slope: Slope) -> Expr:
+def chain_rule(slope: Slope) -> Expr:
     """A slope as more eigensums. r moves through κ, by r = 1 − z/n."""
-    operand = slope.operand.replace(Slope, lambda *args: _chain_rule(Slope(*args)))
+    operand = slope.operand.replace(Slope, lambda *args: chain_rule(Slope(*args)))
     operand = operand.xreplace({s.delta: s.r * s.n * s.kappa})
     if slope.variable == s.relative_noise:
         return operand.diff(s.relative_noise)

@@ -146,7 +146,7 @@ def enclosure_text(interval: Number, digits: int = 20) -> tuple[str, str]:
         raise Unavailable("the value is too large or too small to print")
     low, high = interval._mpi_
     if low == high and REAL.isint(REAL.make_mpf(low)) and abs(REAL.make_mpf(low)) < 10**digits:
-        return to_str(low, digits), to_str(high, digits)
+        return str(int(REAL.make_mpf(low))), str(int(REAL.make_mpf(low)))
     step = from_str(f"2e{1 - digits}", REAL.prec)
     low = mpf_sub(low, mpf_mul(mpf_abs(low), step), REAL.prec, "f")
     high = mpf_add(high, mpf_mul(mpf_abs(high), step), REAL.prec, "c")

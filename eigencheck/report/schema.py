@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ..errors import InputError
+from ..verification.verdicts import SCHEMA
 
-SCHEMA = 1
 MAX_BYTES = 100_000_000
 Verdict = Literal["holds", "conditional", "refuted", "undecided", "definition", "out-of-scope"]
 Strength = Literal["proved", "computed", "simulated"] | None

@@ -24,6 +24,12 @@ class Verdict(StrEnum):
 STRENGTHS = {Kind.SYMBOLIC: "proved", Kind.NUMERIC: "computed", Kind.SIMULATION: "simulated"}
 FAILURES = (Outcome.CRASHED, Outcome.TIMED_OUT)
 _MAIN_RESULTS = ("theorem-", "corollary-", "proposition-")
+_STANDINGS = {
+    (Verdict.HOLDS,): ("holds by its own checks", "hold by their own checks"),
+    (Verdict.CONDITIONAL,): ("holds outside its degenerate cases", "hold outside their degenerate cases"),
+    (Verdict.REFUTED, Verdict.UNDECIDED): ("is not confirmed", "are not confirmed"),
+    (None,): ("was not checked in this run", "were not checked in this run"),
+}
 _SUMMARY_FIELDS = ("kind", "outcome", "summary", "claim", "line", "seconds")
 
 
@@ -161,20 +167,12 @@ def _downstream(used_by: list[str], by_id: Mapping[str, Record]) -> Record:
         for each in used_by
         if each.startswith(_MAIN_RESULTS)
     ]
-    groups = {
-        "Rests on it, and holds by its own checks": (Verdict.HOLDS,),
-        "Rests on it, and holds by its own checks, apart from its own degenerate cases": (
-            Verdict.CONDITIONAL,
-        ),
-        "Rests on it, and is not confirmed": (Verdict.REFUTED, Verdict.UNDECIDED),
-        "Rests on it, and was not checked in this run": (None,),
-    }
-    sentences = [
-        f"{text}: {', '.join(names)}."
-        for text, verdicts in groups.items()
-        if (
-            names := [each["id"].replace("-", " ").title() for each in results if each["verdict"] in verdicts]
-        )
-    ]
+    sentences = []
+    for verdicts, (of_one, of_several) in _STANDINGS.items():
+        names = [each["id"].replace("-", " ").title() for each in results if each["verdict"] in verdicts]
+        if len(names) == 1:
+            sentences.append(f"{names[0]} rests on it, and {of_one}.")
+        elif names:
+            sentences.append(f"{', '.join(names[:-1])} and {names[-1]} rest on it, and {of_several}.")
     summary = " ".join(sentences) or "No theorem, corollary or proposition rests on it."
     return {"claims": used_by, "theorems": results, "summary": summary}
