@@ -85,7 +85,7 @@ def _summand(text: str, given: Mapping[Symbol, Rational]) -> Expr:
 
 
 def _size(expr: Expr) -> tuple[int, int]:
-    """Bounds on its terms and degree once it is multiplied out. Factoring past the limits could take hours."""
+    """Bounds on its terms and degree, multiplied out. Factoring past the limits could take hours."""
     if expr.is_Atom or expr == s.lam + s.kappa:
         return 1, int(not expr.is_number)
     terms, degrees = np.array([_size(each) for each in expr.args], dtype=object).T

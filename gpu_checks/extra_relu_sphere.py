@@ -36,8 +36,9 @@ _HIGHER_POWER = 1 / 4 - 1 / (2 * math.pi)
 
 def relu_sphere(question: Question, plan: Plan) -> Study:
     return Study(
-        "Ridge regressions on ReLU features, with exact test errors. The size is the dimension d. The targets "
-        "are one coordinate, with and without its absolute value. χ comes from Mei and Montanari's equations.",
+        "Ridge regressions on ReLU features, with exact test errors. The size is the dimension d. A target "
+        "is one coordinate, with or without a multiple of its absolute value. χ comes from Mei and "
+        "Montanari's own equations.",
         {d: [each for shape in SHAPES for each in _samples(plan, d, *shape)] for d in TRIALS[plan.profile]},
         Axis("their ridge λ", "log"),
         Axis(question.label),

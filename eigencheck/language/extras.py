@@ -74,7 +74,7 @@ class ExactSums(Extra):
 
 @dataclass(frozen=True, kw_only=True)
 class ExactPowerLaw(Extra):
-    """Kernel regression with no mode off the power law, as n → ∞. `interior` asks for a positive best ridge."""
+    """Kernel regression with no mode off the power law, as n → ∞. With `interior`, some ridge helps."""
 
     targets: Targets = "rough"
     interior: bool = False

@@ -78,7 +78,7 @@ def _over_one_denominator(summand: Expr) -> tuple[tuple[Expr, Term], ...]:
 
 
 class _Roots:
-    """Stands a symbol in for each fractional power. SymPy would take λ^1.234 for a polynomial of degree 617."""
+    """A symbol for each fractional power. SymPy would take λ^1.234 for a polynomial of degree 617."""
 
     def __init__(self) -> None:
         self._symbols: dict[tuple[Expr, Expr], Dummy] = {}

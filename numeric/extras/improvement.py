@@ -44,7 +44,8 @@ def judge(statement: Improvement, brief: bool) -> Evidence:
     closer = statement.factor * own <= other
     summary = (
         f"It is at least {statement.factor} times closer at {closer.sum()} of {closer.size} points, or "
-        f"{closer.mean():.1%}. Its largest relative error is {own.max():.2g}, and the other's {other.max():.2g}."
+        f"{closer.mean():.1%}. Its median relative error is {np.median(own):.1e}, and the other's "
+        f"{np.median(other):.1e}."
     )
     if Rational(int(closer.sum()), closer.size) < statement.share:
         example = Counterexample(summary, _exact_risks(grid)[int(np.argmax(own / other))][0].label)

@@ -12,13 +12,14 @@ from sympy import Expr
 from eigencheck.language import symbols as s
 from eigencheck.language.evaluation import REAL, Number, Unavailable, Undefined, short
 from eigencheck.language.extras import log_power
-from eigencheck.language.operators import ModeSum
+from eigencheck.language.operators import ModeSum, Slope
 from eigencheck.language.summands import UnsupportedSummand, split
 from eigencheck.plots import Axis, Curves, Series
 from eigencheck.verification.evidence import Evidence, Table
 
 from ..eigensum import Divergent
 from ..points import Path, Point, powers_of_ten
+from ..power_law import chain_rule
 from .log_sums import LogTask, log_sum
 
 # g near 1 and large; β near 1, at 3, where the cost stops growing, and above it.
@@ -84,6 +85,8 @@ class LogPoint(Point):
 
     def compute(self, node: Expr) -> Number:
         task, n = self._task, self._n
+        if isinstance(node, Slope):
+            return self.value(chain_rule(node))
         if node == s.best_r:
             return REAL.mpf(_best_r(task, n))
         if node == s.base_test:

@@ -27,9 +27,8 @@ _TASKS = {
     # β near 2α + 1, β = 3α + 1, where the next poles meet, and a large β.
     "smooth": _tasks(("1.5", "4.25"), ("2", "7"), ("1.1", "20"), ("10", "21.5")),
 }
-# Pairs of r and relative noise. The last noise is above the threshold of every task but the one with α near 1.
 _RATIOS_AND_NOISES = (("0", "0"), ("3/10", "1/5"), ("9/10", "12"))
-# The sums resolve a relative 1e-50. So a gap of n^−4 shows on the first path, and n^−0.1 settles on the second.
+# The sums resolve a relative 1e-50. So a gap of n^−4 shows on the first, and n^−0.1 settles on the second.
 _SIZES = powers_of_ten(1, 2, 3, 4, 6, 12)
 _LONGER_SIZES = powers_of_ten(1, 2, 4, 6, 12, 20, 40)
 _NEAR_THE_EDGE = Fraction(1, 2)
@@ -59,7 +58,7 @@ def _is_above_the_threshold(last: Point) -> bool:
 
 
 def points() -> Iterator[Point]:
-    """From z = 0.001, where κ is huge, to z = 1000. The large α puts the sums near both ends of their bounds."""
-    for task in (*_TASKS["rough"], *_tasks(("60", "1.5"))):
+    """From z = 0.001, where κ is huge, to z = 1000. A large α brings the sums near their bounds."""
+    for task in (*_TASKS["rough"], *_tasks(("60", "1.5"), ("2", "4.999"))):
         for n, ratio in ((1, "999/1000"), (1, "9/10"), (1, "0"), (10, "3/10"), (10, "0"), (1000, "0")):
             yield point(task, n, Ridge("ratio", Fraction(ratio)), Noise("relative"), REAL)

@@ -65,7 +65,7 @@ class Summand:
         return sorted({piece.term.v2_power for piece in self.pieces})
 
     def _least_power(self, v2_power: Rational) -> Rational:
-        """The first power of λ that does not cancel in the Taylor series. `split` makes sure that there is one."""
+        """The first power of λ that is left in the Taylor series. Split terms never cancel wholly."""
         pieces = [piece for piece in self.pieces if piece.term.v2_power == v2_power]
         start = min(piece.term.lam_power for piece in pieces)
         powers = (
@@ -103,7 +103,7 @@ class Summand:
         return powers[order] if len(powers) > order else S.Infinity
 
     def series(self, exponents: Exponents, cutoff: Expr) -> dict[Expr, Expr]:
-        """{power of κ: coefficient}. A continuum term is left out only if it is known to lie past the cutoff."""
+        """{power of κ: coefficient}. A continuum term stays unless it is known to lie past the cutoff."""
         terms: dict[Expr, Expr] = {}
         for piece in self.pieces:
             found = [

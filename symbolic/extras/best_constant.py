@@ -149,7 +149,7 @@ def _certified(low: Rational) -> list[Step]:
     degrees = [max(numerator.degree(each), denominator.degree(each)) for each in (beta, t)]
 
     def cleared(polynomial: Poly) -> Poly:
-        """At β = 1/(1 − w) and t = v/w, times the positive powers of 1 − w and w that make it a polynomial."""
+        """At β = 1/(1 − w) and t = v/w, cleared of its positive denominators."""
         return sum(
             (1 - load) ** (degrees[0] - i) * load ** (degrees[1] - j) * Poly(coefficient * v**j, w, v)
             for (i, j), coefficient in polynomial.terms()
@@ -162,8 +162,8 @@ def _certified(low: Rational) -> list[Step]:
         step("For w ≥ 1/2, β ≥ 2. With v = wt, φ at β = 2 gives at least 4:", multiple, at_two, r"\ge"),
         step_of_fraction,
         step(
-            f"With P for φ, what is left is a polynomial inequality of degrees {margin.degree_list()} in w and v. "
-            f"On each of {boxes} boxes that tile the range, no Bernstein coefficient is negative. So",
+            f"With P for φ, a polynomial of degrees {margin.degree_list()} in w and v is left. On each of "
+            f"{boxes} boxes that tile their range, none of its Bernstein coefficients is negative. So",
             multiple,
             _decimal(low),
             r"\ge",

@@ -7,14 +7,13 @@ from sympy import Dummy, Expr, S
 from eigencheck.claims.estimates import kernel
 from eigencheck.language.operators import ModeIntegral, ModeSum
 from eigencheck.language.settings import EXPONENT_RANGES, Range
-from eigencheck.language.summands import Term, UnsupportedSummand, split
+from eigencheck.language.summands import Term
 from eigencheck.language.symbols import alpha, beta, declare, kappa, n, r, z
 
-from ..asymptotics import Inconclusive
 from ..display import readable
 from ..domain import Domain
 from ..eigensum import continuum, index_power
-from .proofs import ProofModel, require
+from .proofs import ProofModel, require, terms_of
 
 index = declare("mode_index", "i", "a mode's index, as a real number", positive=True)
 share = declare("unknown_share", r"\theta", "some number in (0, 1), which depends on the sum", positive=True)
@@ -48,10 +47,8 @@ class BoundedSumsModel(ProofModel):
         return [expr.xreplace(sums) for expr in exprs]
 
     def _sum(self, node: ModeSum) -> Expr:
-        try:
-            ((factor, term),) = split(node.operand)
-        except (UnsupportedSummand, ValueError) as error:
-            raise Inconclusive("only the sum of one product of powers is bounded") from error
+        require(len(terms := terms_of(node.operand)) == 1, "the summand is one product of powers")
+        factor, term = terms[0]
         require(term.pole_order > 0, "the summand has a pole")
         integral = continuum(term)
         require(

@@ -18,20 +18,22 @@ from eigencheck.language.extras import ExactPowerLaw
 from eigencheck.language.operators import ModeSum, RootOrZero
 from eigencheck.language.settings import EXPONENT_RANGES, Range, Setting
 from eigencheck.language.statements import Growth, Statement
-from eigencheck.language.summands import UnsupportedSummand, split
 from eigencheck.language.symbols import alpha, beta, declare, kappa, n, r, relative_noise
 from eigencheck.verification.evidence import Step
 
-from ..asymptotics import Inconclusive, Remainder, Scale, Series
+from ..asymptotics import Remainder, Scale, Series
 from ..display import readable
 from ..domain import Domain
 from ..explicit import size
 from ..optimum import root
 from .mellin_series import CONTOUR, continuum_factor, continuum_power, zeta_factor
-from .proofs import ProofModel, require
+from .proofs import ProofModel, require, terms_of
 
 log_n = declare("log_n", r"\log n", "grows more slowly than any power of n", positive=True)
 h = declare("inverse_n", "h", "1/n, kept as a parameter so that nothing is expanded in it", nonnegative=True)
+
+#: A range of β, or its one value.
+Betas = Range | Expr
 
 _UNFOLD = power_law().unfold
 _EDGE = 2 * alpha + 1
@@ -40,22 +42,15 @@ _RANGES = {"rough": EXPONENT_RANGES[1], "edge": _EDGE, "smooth": Range(beta, _ED
 _BY_LARGER_ERROR = (Range(beta, S.One, 2 * alpha), 2 * alpha, Range(beta, 2 * alpha, _EDGE))
 
 
-class Case(NamedTuple):
-    """`betas` is a range or one value. With `unexpanded`, terms of relative size 1/n are kept whole, through h."""
-
-    betas: Range | Expr
-    unexpanded: bool = False
-
-    @property
-    def exponents(self) -> dict[Expr, Expr]:
-        return {} if isinstance(self.betas, Range) else {beta: self.betas}
-
-
 def models(setting: ExactPowerLaw, statement: Statement) -> Iterator[ProofModel]:
-    if isinstance(statement, Growth) and setting.targets == "rough":
-        return (ExactPowerLawModel(Case(betas), setting.interior) for betas in _BY_LARGER_ERROR)
-    unexpanded = any(_is_shifted_n(each) for each in setting.unfold(statement.rhs).atoms(Add))
-    return iter([ExactPowerLawModel(Case(_RANGES[setting.targets], unexpanded), setting.interior)])
+    betas = _RANGES[setting.targets]
+    unexpanded = any(map(_is_shifted_n, setting.unfold(statement.rhs).atoms(Add)))
+    parts = _BY_LARGER_ERROR if isinstance(statement, Growth) and setting.targets == "rough" else [betas]
+    return (ExactPowerLawModel(betas, unexpanded, part, setting.interior) for part in parts)
+
+
+def _exponents(betas: Betas) -> dict[Expr, Expr]:
+    return {} if isinstance(betas, Range) else {beta: betas}
 
 
 def _is_shifted_n(expr: Expr) -> bool:
@@ -63,7 +58,7 @@ def _is_shifted_n(expr: Expr) -> bool:
 
 
 @cache
-def _domain(betas: Range | Expr) -> Domain:
+def _domain(betas: Betas) -> Domain:
     fractions = (Range(each, high=S.One, closed=True) for each in (r, root, h))
     exponents = EXPONENT_RANGES[:1] + (betas,) * isinstance(betas, Range)
     return Domain(
@@ -76,23 +71,19 @@ class SumsModel(ProofModel):
 
     large = size
 
-    def __init__(self, case: Case | None = None) -> None:
+    def __init__(self, betas: Betas = _RANGES["rough"], unexpanded: bool = False) -> None:
         super().__init__()
-        self._case = case or Case(_RANGES["rough"])
-        self.domain = _domain(self._case.betas)
+        self._unexpanded, self._exponents = unexpanded, _exponents(betas)
+        self.domain = _domain(betas)
 
     def explicit(self, *exprs: Expr) -> list[Expr]:
         self.note("Write the limit as N → ∞, with", kappa, 1 / size)
         return [expr.replace(ModeSum, self._sum).xreplace({kappa: 1 / size}) for expr in exprs]
 
     def _sum(self, summand: Expr) -> Expr:
-        try:
-            terms = split(summand)
-        except UnsupportedSummand as error:
-            raise Inconclusive(str(error)) from error
         self.trust(CONTOUR)
-        exponents, total, shown = self._case.exponents, S.Zero, S.Zero
-        for factor, term in terms:
+        exponents, total, shown = self._exponents, S.Zero, S.Zero
+        for factor, term in terms_of(summand):
             power = continuum_power(term, exponents)
             require(self.domain.strict_sign(term.pole_order + power) > 0, "the sum converges")
             constant = zeta_factor(term, 0, exponents)
@@ -103,7 +94,7 @@ class SumsModel(ProofModel):
                 require(power == 0 or self.domain.strict_sign(power) < 0, "the poles keep their order")
                 integral, rest = continuum_factor(term, exponents) * kappa**power, kappa
             shown += readable(factor * integral, self.domain) + factor * constant + Remainder(factor * rest)
-            if self._case.unexpanded and constant.is_number:
+            if self._unexpanded and constant.is_number:
                 constant *= n * h
             total += factor * (integral + constant + Remainder(rest))
         self.note("The poles of the Mellin transform give", ModeSum(summand), shown)
@@ -118,12 +109,16 @@ class _Derivation(NamedTuple):
 
 
 class ExactPowerLawModel(SumsModel):
-    def __init__(self, case: Case, interior: bool = False) -> None:
-        super().__init__(case)
-        self._interior = interior
-        self._on_the_edge = case.betas == _EDGE
+    """The risk is derived for all of `betas`, and the statement is judged on that `part` of them.
+
+    With `unexpanded`, terms of relative size 1/n are kept whole, through h.
+    """
+
+    def __init__(self, betas: Betas, unexpanded: bool, part: Betas, interior: bool = False) -> None:
+        super().__init__(part, unexpanded)
+        self._betas, self._interior, self._on_the_edge = betas, interior, betas == _EDGE
         self.large = log_n if self._on_the_edge else n
-        self._depth = 1 if case.unexpanded or case.betas in (_EDGE, _RANGES["smooth"]) else 2
+        self._depth = 2 if betas == _RANGES["rough"] and not unexpanded else 1
 
     def scale(self, depth: int) -> Scale:
         return Scale(self.large, self.domain, self._depth)
@@ -131,13 +126,13 @@ class ExactPowerLawModel(SumsModel):
     def unfold(self, setting: Setting, expr: Expr) -> Expr:
         """The risk stays one symbol, so that it is derived once."""
         others = tuple(pair for pair in setting.definitions if pair[0] != s.test)
-        return replace(setting, definitions=others).unfold(expr).xreplace(self._case.exponents)
+        return replace(setting, definitions=others).unfold(expr).xreplace(self._exponents)
 
     def explicit(self, *exprs: Expr) -> list[Expr]:
-        self._derived = _derivation(self._case)
+        self._derived = _derivation(self._betas, self._unexpanded)
         self.add(*self._derived.steps)
         self.trust(CONTOUR)
-        written = [self._write(expr) for expr in exprs]
+        written = [self._write(expr).xreplace(self._exponents) for expr in exprs]
         if self._interior:
             slope = self._terms()[0].diff(r).subs(r, root)
             noise = self.domain.tidy(-slope.subs(relative_noise, 0) / slope.diff(relative_noise))
@@ -146,7 +141,7 @@ class ExactPowerLawModel(SumsModel):
         return self._in_log_n(*written) if self._on_the_edge else written
 
     def _write(self, expr: Expr) -> Expr:
-        if self._case.unexpanded:
+        if self._unexpanded:
             expr = expr.replace(_is_shifted_n, lambda line: n * (line.diff(n) + line.subs(n, 0) * h))
         quantities = {
             s.test: self._risk,
@@ -194,7 +189,7 @@ class ExactPowerLawModel(SumsModel):
         risk = series(
             "Equations 66 and 71 then give", s.test, noiseless + overfitting * relative_noise * base
         )
-        if self._case.unexpanded:
+        if self._unexpanded:
             self.note("This holds uniformly in h ∈ [0, 1), and so at", h, 1 / n)
         return _Derivation(scale.as_expr(implicit), overfitting.subs(h, 0), risk, self.steps)
 
@@ -208,7 +203,7 @@ class ExactPowerLawModel(SumsModel):
     # The optimum.
 
     def _terms(self) -> tuple[Expr, Expr, Expr]:
-        """The risk's leading term, the others, and the order of a Newton step's error; all in units of the first."""
+        """The risk's leading coefficient, the other terms in its units, and a Newton step's error."""
         scale = self.scale(1)
         series = self._derived.risk
         if self._on_the_edge:
@@ -228,7 +223,8 @@ class ExactPowerLawModel(SumsModel):
 
     def _best_r(self) -> Expr:
         leading, others, error = self._terms()
-        weight = Scale(n, self.domain).leading(Scale(n, self.domain).expand(self._derived.overfitting))[1]
+        in_n = Scale(n, self.domain)
+        weight = in_n.leading(in_n.expand(self._derived.overfitting))[1]
         rise = self.domain.tidy((leading.diff(r) / weight**2).diff(r))
         require(self.domain.strict_sign(rise) > 0, "the leading term has one minimum")
         self.note(
@@ -266,5 +262,5 @@ class ExactPowerLawModel(SumsModel):
 
 
 @cache
-def _derivation(case: Case) -> _Derivation:
-    return ExactPowerLawModel(case).derive()
+def _derivation(betas: Betas, unexpanded: bool) -> _Derivation:
+    return ExactPowerLawModel(betas, unexpanded, betas).derive()

@@ -5,18 +5,25 @@ from collections.abc import Iterable
 from sympy import Expr
 
 from eigencheck.claims.estimates import power_law
-from eigencheck.language.extras import AlignedTargets, AllPowerLaws, ExactPowerLaw, ExactSums, best_multiple
+from eigencheck.language.extras import (
+    AlignedTargets,
+    AllPowerLaws,
+    ExactPowerLaw,
+    ExactSums,
+    LogSpectrum,
+    best_multiple,
+)
 from eigencheck.language.settings import EXPONENT_RANGES, Range
 from eigencheck.language.statements import Statement
 
 from ..domain import Domain
 from ..model import Model
 from ..power_law import PowerLawModel
-from . import bounded_sums, finite_n
+from . import bounded_sums, finite_n, log_spectra
 from .aligned_targets import AlignedModel
 from .proofs import ProofModel
 
-MODELLED = AlignedTargets | AllPowerLaws | ExactPowerLaw | ExactSums
+MODELLED = AlignedTargets | AllPowerLaws | ExactPowerLaw | ExactSums | LogSpectrum
 
 
 def models(statement: Statement) -> Iterable[Model]:
@@ -25,6 +32,8 @@ def models(statement: Statement) -> Iterable[Model]:
             return finite_n.models(setting, statement)
         case ExactSums():
             return [finite_n.SumsModel()] if setting.limit else bounded_sums.models()
+        case LogSpectrum():
+            return log_spectra.models()
         case AlignedTargets():
             return [AlignedModel()]
     return [BestMultipleModel()]

@@ -37,6 +37,7 @@ UNDECIDED_BY = {
         "appendix-h-signal-vanishes",
         "appendix-h-noise-remains",
         "appendix-h-tempered",
+        "extra-log-cost",
     },
     "numeric": {"appendix-e-biases-fall"},
     "simulation": set(),

@@ -39,16 +39,19 @@ CLAIMS = section(
     ),
     Claim(
         "extra-log-conjecture",
-        "For every β > 1, zero ridge is best at large n, and any other fitting ratio costs a constant factor",
-        [
-            Limit(best_r, 0, _BENIGN),
-            Expansion(test / base_test, (1 - r) ** -Min(beta - 1, 2), _BENIGN, 1 / log(n)),
-        ],
+        "The conjecture holds for every β > 1: zero ridge is best, and any other costs a constant factor",
+        [Limit(best_r, 0, _BENIGN), Growth(Slope(log(test), r), 1, _BENIGN, "Omega")],
         depends_on=["eq-66", "eq-70"],
         readings=[
             "The paper's 'wide set of reasonable target functions' is read as power laws.",
-            "It is computed at chosen g and β, and not proved. When β is near 1 it needs a vast n.",
+            "The best ridge is exactly 0 from some n on. That n is vast when β is near 1.",
         ],
+    ),
+    Claim(
+        "extra-log-cost",
+        "On these spectra a ridge multiplies the risk by (1 − r)^−min(β − 1, 2)",
+        [Expansion(test / base_test, (1 - r) ** -Min(beta - 1, 2), _BENIGN, 1 / log(n))],
+        depends_on=["extra-log-conjecture"],
     ),
     Claim(
         "extra-log-benign",

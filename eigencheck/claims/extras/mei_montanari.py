@@ -124,7 +124,7 @@ CLAIMS = section(
         readings=[
             _NOT_COMPARED,
             "Their ν₁ = ψ₁/(−ξ − ν₂ − Zν₂/(1 − Zν₁ν₂)) is cleared of its denominator, and their λ is δ/ψ₂.",
-            "z is below n and k, and ξ is positive imaginary. So both ν lie in the upper half-plane, as they ask.",
+            "z is below n and k, so both ν lie in the upper half-plane with ξ, as they ask.",
         ],
     ),
     Claim(
