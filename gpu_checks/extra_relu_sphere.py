@@ -77,7 +77,9 @@ def their_chi(width: float, depth: float, penalty: float) -> float:
 
     def residual(logs: Floats) -> Floats:
         y = np.exp(logs)
-        return logs - np.log(shapes / (xi + y[::-1] * (1 + linearity / (1 + linearity * y.prod()))))
+        return np.asarray(
+            logs - np.log(shapes / (xi + y[::-1] * (1 + linearity / (1 + linearity * y.prod()))))
+        )
 
     solved = root(residual, np.zeros(2))
     if not solved.success:

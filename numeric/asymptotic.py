@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from sympy import Dummy, zeta
+
 from eigencheck.language.evaluation import (
     INTERVAL,
     REAL,
@@ -75,7 +77,10 @@ class _Check:
 
     def require_a_sound_value(self, point: Point) -> None:
         """A formula such as (1 + 1/n)ⁿ is lost to rounding at these sizes, and must not be refuted for that."""
-        low, high = endpoints(evaluate(self.rhs, INTERVAL, lambda node: INTERVAL.mpf(point.resolve(node))))
+        # Interval arithmetic has no ζ, so its values enter as those of symbols do.
+        zetas = {Dummy(): each for each in self.rhs.atoms(zeta)}
+        rhs = self.rhs.xreplace({each: symbol for symbol, each in zetas.items()})
+        low, high = endpoints(evaluate(rhs, INTERVAL, lambda x: INTERVAL.mpf(point.value(zetas.get(x, x)))))
         if high - low <= point.resolution * abs(point.remembered(self.lhs)):
             return
         if low * high <= 0 or abs(REAL.log(high / low)) > point.resolution * max(1, abs(REAL.log(abs(low)))):

@@ -90,7 +90,7 @@ def finite_part(task: PowerLawTask, term: Term, kappa: Number, ctx: Context = RE
     plan = _plan(task, term, ctx)
     if plan.converges:
         return eigensum(task, term, kappa, ctx)
-    if plan.t - task.alpha * min(plan.m, 0) > _BERNOULLI_INDEX - 2:
+    if max(plan.t, plan.t - task.alpha * plan.m) > _BERNOULLI_INDEX - 2:
         raise Unavailable("a term grows too quickly")
     # The integral bounds nothing here. For such growth, N f(N) takes its place in the bound on R.
     last = plan.weights[-1] * _inverse_powers(task, plan.cut, kappa, plan.m, ctx)[-1]

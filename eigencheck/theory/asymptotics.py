@@ -19,18 +19,11 @@ def powerlaw_risk(
     >>> print(round(powerlaw_risk(alpha=2, beta=3, n=100), 10))  # π²/(4 n²), at β = α + 1
     0.0002467401
     """
-    alpha, beta, n, ratio, relative_noise = _exponents_with(
-        alpha,
-        beta,
-        n=samples(n),
-        fitting_ratio=floats("fitting_ratio", fitting_ratio),
-        relative_noise=nonnegative("relative_noise", relative_noise),
-    )
-    require("fitting_ratio", ratio, (ratio >= 0) & (ratio < 1), "at least 0 and below 1")
+    alpha, beta, n, ratio, relative_noise = risk_arguments(alpha, beta, n, fitting_ratio, relative_noise)
     r = np.sqrt(ratio)
     # (α − β + 1)/sin(π(β − 1)/α) is α/(π sinc x) at x = (α − β + 1)/α, which has no 0/0.
-    shape = 1 / _sinc(np.abs(alpha - beta + 1) / alpha, np.minimum(beta - 1, 2 * alpha - beta + 1) / alpha)
-    scale = n * _sinc(1 / alpha, (alpha - 1) / alpha)
+    shape = 1 / sinc(np.abs(alpha - beta + 1) / alpha, np.minimum(beta - 1, 2 * alpha - beta + 1) / alpha)
+    scale = n * sinc(1 / alpha, (alpha - 1) / alpha)
     missed: Floats = (scale * (1 - ratio) / (1 + r)) ** (1 - beta)
     bias = missed + alpha * relative_noise * scale ** (1 - beta)
     return shape * bias / (1 + (alpha - 1) * r)
@@ -63,6 +56,20 @@ def interpolation_threshold(alpha: ArrayLike, beta: ArrayLike) -> Floats:
     return (beta - alpha) / (alpha * (alpha - 1))
 
 
+def risk_arguments(
+    alpha: ArrayLike, beta: ArrayLike, n: ArrayLike, fitting_ratio: ArrayLike, relative_noise: ArrayLike
+) -> tuple[Floats, ...]:
+    alpha, beta, n, ratio, relative_noise = _exponents_with(
+        alpha,
+        beta,
+        n=samples(n),
+        fitting_ratio=floats("fitting_ratio", fitting_ratio),
+        relative_noise=nonnegative("relative_noise", relative_noise),
+    )
+    require("fitting_ratio", ratio, (ratio >= 0) & (ratio < 1), "at least 0 and below 1")
+    return alpha, beta, n, ratio, relative_noise
+
+
 def _exponents_with(alpha: ArrayLike, beta: ArrayLike, **others: Floats) -> tuple[Floats, ...]:
     """Broadcast the arguments, and hold the exponents to Definition 2."""
     alpha, beta, *rest = broadcast(alpha=floats("alpha", alpha), beta=floats("beta", beta), **others)
@@ -71,7 +78,7 @@ def _exponents_with(alpha: ArrayLike, beta: ArrayLike, **others: Floats) -> tupl
     return alpha, beta, *rest
 
 
-def _sinc(x: Floats, complement: Floats) -> Floats:
+def sinc(x: Floats, complement: Floats) -> Floats:
     """sin(πx)/(πx) for 0 ≤ x < 1, given 1 − x too so that no digits are lost near 1."""
     nearer = np.minimum(x, complement)
     return np.sinc(nearer) * np.where(x > complement, complement / np.maximum(x, complement), 1)

@@ -90,7 +90,7 @@ def _maps(grid: PowerLawGrid) -> list[HeatMap]:
     """The library's two formulas, each from the n past which it stays within 1% at every r and noise."""
     formulas: dict[str, Callable[..., Floats]] = {"Lemma 10": powerlaw_risk, "the closed form": closed_form}
     needed = np.empty((len(formulas), _MAP_SHARES.size, _MAP_ALPHAS.size))
-    n = _MAP_SIZES[:, None, None]
+    n = _MAP_SIZES.astype(np.float64)[:, None, None]
     for (row, share), (column, alpha) in product(enumerate(_MAP_SHARES), enumerate(_MAP_ALPHAS)):
         beta = 1 + 2 * alpha * share
         exact = _exact(Task.powerlaw(alpha, beta), n, grid)

@@ -4,10 +4,10 @@ The risk comes from the Mellin series of its sums. The best ridge and the thresh
 step on the risk's slope, from their leading values.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import sympy
 from sympy import Add, Expr, S, log
@@ -33,7 +33,7 @@ log_n = declare("log_n", r"\log n", "grows more slowly than any power of n", pos
 h = declare("inverse_n", "h", "1/n, kept as a parameter so that nothing is expanded in it", nonnegative=True)
 
 #: A range of β, or its one value.
-Betas = Range | Expr
+Betas: TypeAlias = Range | Expr
 
 _UNFOLD = power_law().unfold
 _EDGE = 2 * alpha + 1
@@ -143,7 +143,7 @@ class ExactPowerLawModel(SumsModel):
     def _write(self, expr: Expr) -> Expr:
         if self._unexpanded:
             expr = expr.replace(_is_shifted_n, lambda line: n * (line.diff(n) + line.subs(n, 0) * h))
-        quantities = {
+        quantities: dict[Expr, Callable[[], Expr]] = {
             s.test: self._risk,
             s.base_test: lambda: self._risk().xreplace({r: 0, relative_noise: 0}),
             s.best_r: self._best_r,

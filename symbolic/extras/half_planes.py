@@ -33,7 +33,9 @@ def point_inside(conditions: Sequence[Expr], attempt: int = 0) -> dict[Symbol, R
 
 def _bounds(conditions: Sequence[Expr], symbol: Symbol) -> tuple[list[Expr], list[Expr], list[Expr]]:
     """The lower and upper bounds on `symbol`, and the conditions that do not involve it."""
-    lows, highs, others = [], [], []
+    lows: list[Expr] = []
+    highs: list[Expr] = []
+    others = []
     for condition in conditions:
         if (slope := condition.diff(symbol)) == 0:
             others.append(condition.expand())

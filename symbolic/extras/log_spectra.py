@@ -1,7 +1,7 @@
-"""The model of the spectra 1/(i logᵍ i): each eigensum is known up to a factor between two positive constants.
+"""The model of the spectra 1/(i logᵍ i), where each eigensum is known up to a bounded, positive factor.
 
-Let N be the mode whose eigenvalue is κ. Before it λ + κ is within a factor 2 of λ, and after it of κ. So a sum
-is comparable to two integrals of e^(px) x^q in x = log i, whose orders l'Hôpital's rule gives.
+Let N be the mode whose eigenvalue is κ. Before it λ + κ is within a factor 2 of λ, and after it of κ. So a
+sum is comparable to two integrals of e^(px) x^q in x = log i, whose orders l'Hôpital's rule gives.
 """
 
 from collections.abc import Iterator
@@ -152,8 +152,8 @@ class LogSpectrumModel(ProofModel):
             self.domain.at_least_zero(by_n) and self.domain.strict_sign(coefficient) > 0, "the risk rises"
         )
         self.note(
-            "The slope of log risk in log κ grows with n, and n ≥ z. At n = z it has this positive leading term, "
-            "so the risk rises with the ridge at every n, for as long as κ is below some κ₀:",
+            "The slope of log risk in log κ grows with n, and n ≥ z. At n = z its leading term is positive. "
+            "So at every n the risk rises with the ridge, for as long as κ is below some κ₀. That term is",
             self.domain.tidy(coefficient) * log_N**exponent,
         )
         at_zero_ridge = scale.expand(self._in_log_N(_OVERFITTING.xreplace({n: _Z})))

@@ -1,0 +1,47 @@
+"""Each model of our own results must fail to prove a nearby false formula, which the sums must refute."""
+
+import pytest
+from eigencheck.numeric.witness import WITNESS as NUMERIC
+from eigencheck.symbolic.witness import WITNESS as SYMBOLIC
+
+from eigencheck.claims.extras import CLAIMS
+from eigencheck.language.parsing import names_in, parse
+from eigencheck.verification.witness import Run
+
+STATEMENTS = {claim.id.removeprefix("extra-"): claim.statements for claim in CLAIMS}
+BRIEF = Run(brief=True)
+
+
+@pytest.mark.parametrize(
+    ("claim", "line", "added"),
+    [
+        ("lemma-1-bounds", 2, "0.2"),
+        ("lemma-1-bounds", 6, "kappa^2/(2*alpha + 1 - beta)"),
+        ("lemma-2-bounds", 2, "-0.2/c"),
+        ("next-sums", 3, "kappa^2.9"),
+        ("next-kappa", 1, "n^(-alpha - 1.9)"),
+        ("next-risk", 1, "rho*lemma_10/1000"),
+        ("next-threshold", 1, "rho/1000"),
+        ("closed-form", 1, "n^(-alpha - beta + 0.1)"),
+        ("best-constant", 1, "1e-6"),
+        ("best-constant", 2, "-1e-6"),
+        ("aligned-targets", 1, "0.001"),
+        ("log-conjecture", 2, "log(n)"),
+        ("log-benign", 1, "1"),
+        ("edge-risk", 1, "n^(-2*alpha)*log(n)^1.1"),
+        ("edge-optimum", 2, "1/1000"),
+        ("smooth-risk", 1, "n^(-2*alpha)/1000"),
+        ("smooth-optimum", 2, "1/1000"),
+        ("mei-montanari", 2, "chi/10^9"),
+    ],
+)
+def test_a_false_formula(claim, line, added):
+    true = STATEMENTS[claim][line - 1]
+    false = true.with_rhs(true.rhs + parse(added, names_in(true)))
+    assert SYMBOLIC.judge(false, BRIEF).outcome != "supports"
+    assert NUMERIC.judge(false, BRIEF).outcome == "refutes"
+
+
+def test_lemma_10_is_no_improvement_on_itself():
+    (true,) = STATEMENTS["closed-form-gain"]
+    assert NUMERIC.judge(true.with_rhs(true.rival), BRIEF).outcome == "refutes"
