@@ -2,15 +2,15 @@
 
 import platform
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
-from jax import Array
+from jax import Array, lax
 from jax.sharding import Mesh, PartitionSpec
 
 from ..errors import InputError
@@ -23,11 +23,9 @@ Advance = Callable[[State, Draws, Any, Any, Any], tuple[State, Array]]
 KINDS = "auto", "cpu", "gpu"
 
 
-@contextmanager
-def float64() -> Iterator[None]:
-    """JAX computes in full double precision inside this block, in this thread only."""
-    with jax.enable_x64(True), jax.default_matmul_precision("highest"):
-        yield
+def float64() -> AbstractContextManager[object]:
+    """JAX computes in double precision inside this block, in this thread only."""
+    return jax.enable_x64(True)  # type: ignore[no-any-return]
 
 
 def choose(kind: str = "auto") -> Devices:
@@ -60,12 +58,24 @@ def _processor() -> str:
 
 
 @cache
-def sharded_advance(devices: Devices) -> Advance:
-    """`bidiagonal.advance` for a batch of trials, of which each device takes an equal share."""
-    share = jax.vmap(bidiagonal.advance, in_axes=(0, 0, None, None, None))
+def sharded_advance(devices: Devices, together: bool) -> Advance:
+    """`bidiagonal.advance` for a batch of trials, of which each device takes an equal share.
+
+    A GPU needs the width, and takes its trials `together`. A CPU takes them in turn: each stays in cache, a
+    solved one costs nothing, and XLA's batched products there are up to four times slower than single ones.
+    """
+
+    # A caller's "highest" does nothing for float64, but makes JAX 0.12 ten times slower on a CPU.
+    @jax.default_matmul_precision(None)
+    def share(state: State, draws: Draws, steps: Array, first: Array, roots: Array) -> Any:
+        if together:
+            batched = jax.vmap(bidiagonal.advance, in_axes=(0, 0, None, None, None))
+            return batched(state, draws, steps.max(), first, roots)
+        return lax.map(lambda trial: bidiagonal.advance(*trial, first, roots), (state, draws, steps))
+
     split, whole = PartitionSpec("trials"), PartitionSpec()  # type: ignore[no-untyped-call]
     mesh = Mesh(np.array(devices), ("trials",))
-    specs = split, split, whole, whole, whole
+    specs = split, split, split, whole, whole
     sharded = jax.shard_map(share, mesh=mesh, in_specs=specs, out_specs=split, check_vma=False)
     jitted = jax.jit(sharded, donate_argnums=0)
     compiled: dict[tuple[int, ...], Advance] = {}

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import exprel
 
 from ..theory.arguments import Floats, require
 from ..theory.task import PowerLawTail, Task
@@ -78,8 +77,5 @@ def _tail_bins(tail: PowerLawTail, size: float) -> Floats:
 def _power_sum(first: Floats, last: Floats, exponent: float) -> Floats:
     """Σ i^-exponent over first ≤ i < last, by the midpoint rule: good to exponent²/(24·first²)."""
     span = np.log1p((last - first) / (first - 0.5))
-    endless = np.isinf(span)
-    integral = np.empty_like(span)
-    integral[~endless] = span[~endless] * exprel((1 - exponent) * span[~endless])
-    integral[endless] = np.ones(endless.sum()) / (exponent - 1)
-    return (first - 0.5) ** (1 - exponent) * integral
+    rise = 1 - exponent
+    return (first - 0.5) ** rise * (np.expm1(rise * span) / rise if rise else span)  # type: ignore[no-any-return]

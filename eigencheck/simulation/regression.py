@@ -50,7 +50,7 @@ class Regression:
         self.rank = int(min(n, k, counts.sum()))
         self.floor = self._floor()
         # So many trials share a stream of random numbers, and are never parted.
-        self.block = 32 if size <= 64 else 8 if size <= 256 else 2 if size <= 1024 else 1
+        self.block = 32 if size <= 64 else 8 if size <= 256 else 4 if size <= 1024 else 1
         self.expected_steps = self._expected_steps()
         self.cost = self.sides * self.expected_steps * float(math.prod(self.shape(self.expected_steps)))
 
@@ -112,7 +112,7 @@ class Regression:
                 state = State(*map(_grown, state, [(width,), (room, width), (room, width)]))
                 matrix = Bidiagonal(*map(_grown, matrix, [(room,), (room,), (room, room)]))
             draws = self._draw(streams, modes, first, last)
-            state, record = advance(state, draws, last - first, first, modes.roots)
+            state, record = advance(state, draws, unsolved.any(axis=1) * (last - first), first, modes.roots)
             revealed, chi = np.asarray(record)[:, : last - first], draws.chi[:, : last - first]
             matrix.predictors[:, first:last] = revealed[:, :, :-1]
             matrix.beta[:, first:last] = chi[:, :, 0] * np.diagonal(revealed, first, 1, 2)

@@ -16,7 +16,7 @@ from . import host
 from .devices import Devices, float64, sharded_advance
 from .regression import Regression
 
-# A GPU takes up to this many trials at once. A CPU takes one block, which stays in its cache.
+# A GPU takes up to this many trials at once. A CPU takes one block.
 GPU_BATCH = 512
 
 
@@ -33,8 +33,9 @@ class Schedule:
 
     def __init__(self, jobs: Sequence[Job], values: Floats, seed: int, devices: Devices, batch: int | None):
         self._jobs, self._values, self._seed, self._devices = jobs, values, seed, devices
-        self._sharded = sharded_advance(devices)
-        self._batch = batch or (1 if devices[0].platform == "cpu" else GPU_BATCH)
+        together = devices[0].platform != "cpu"
+        self._sharded = sharded_advance(devices, together)
+        self._batch = batch or (GPU_BATCH if together else 1)
         self._free = host.free_memory()
         if stats := devices[0].memory_stats():
             self._free = min(self._free, (stats["bytes_limit"] - stats["bytes_in_use"]) * len(devices))

@@ -10,8 +10,6 @@ import math
 from functools import cache, lru_cache, partial
 
 import numpy as np
-from scipy.linalg import eigh_tridiagonal
-from scipy.optimize import nnls
 
 from ..theory.arguments import Floats
 from ..theory.task import Task
@@ -107,7 +105,7 @@ class _Sums:
 
         # The last level of the head and an eigenvalue of zero can carry the target too.
         missed = self._shares(np.r_[old.eigenvalues[head - 1], eigenvalues, 0])[1]
-        shares, _ = nnls((missed / self.power_slack).T, self.power_sums[head] / self.power_slack)
+        shares = _nonnegative_fit((missed / self.power_slack).T, self.power_sums[head] / self.power_slack)
         if not np.all(np.abs(shares @ missed - self.power_sums[head]) <= self.power_slack):
             return None
         return Levels(
@@ -116,6 +114,18 @@ class _Sums:
             np.r_[old.power[: head - 1], old.power[head - 1] + shares[0], shares[1:-1]],
             old.unlearnable + shares[-1],
         )
+
+
+def _nonnegative_fit(matrix: Floats, values: Floats) -> Floats:
+    """Least squares, dropping columns until no weight is negative.
+
+    SciPy's `nnls` is exact, but importing it would add a fifth to a cold start.
+    """
+    weights, kept = np.zeros(matrix.shape[1]), np.arange(matrix.shape[1])
+    while (found := np.linalg.lstsq(matrix[:, kept], values)[0]).min(initial=0) < 0:
+        kept = np.delete(kept, found.argmin())
+    weights[kept] = found
+    return weights
 
 
 class _Quadrature:
@@ -136,11 +146,11 @@ class _Quadrature:
             following = (position - diagonal[index]) * current - beside[index] * previous
             beside[index + 1] = np.linalg.norm(following)
             previous, current = current, following / beside[index + 1]
-        self.diagonal, self.beside = np.nan_to_num(diagonal), np.nan_to_num(beside)
+        self.jacobi = np.nan_to_num(np.diag(diagonal) + np.diag(beside[1:-1], -1))
 
     def levels(self, nodes: int) -> tuple[Floats, Floats]:
         """Falling eigenvalues, and their whole multiplicities."""
-        positions, vectors = eigh_tridiagonal(self.diagonal[:nodes], self.beside[1:nodes])
+        positions, vectors = np.linalg.eigh(self.jacobi[:nodes, :nodes])
         exact = self.weight * vectors[0] ** 2 / -np.expm1(-positions)
         whole = np.maximum(np.round(exact), 1)
         # A level that is mostly unlearned keeps its weight, to first order, when its multiplicity is rounded.

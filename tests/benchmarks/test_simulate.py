@@ -45,11 +45,11 @@ def time_trials(benchmark, rates, task, sizes, ridges, trials):
     n, k = np.transpose(sizes)[:, :, None]
     operations = []
 
-    def counting(chosen):
+    def counting(*choice):
         def advance(state, draws, steps, first, roots):
             products = 4 + 2 * draws.chi.shape[-1]
-            operations.append(2 * products * state.query.size * steps * (first + steps / 2))
-            return devices.sharded_advance(chosen)(state, draws, steps, first, roots)
+            operations.append(2 * products * roots.size * np.sum(steps * (first + steps / 2)))
+            return devices.sharded_advance(*choice)(state, draws, steps, first, roots)
 
         return advance
 

@@ -22,13 +22,13 @@ step = jax.jit(bidiagonal.step)
 def first_trial(task, n, k, ridges, tolerance):
     """Trial 0's results, and X, Λ^½Wᵀ and v as far as it revealed them. Mode 0 is the label noise."""
     trial = regression.Regression(task, n, k, np.array(ridges, float))
-    compiled, rows, seen = devices.sharded_advance(devices.choose()), [], {}
+    compiled, rows, seen = devices.sharded_advance(devices.choose(), False), [], {}
 
     def recording(state, draws, steps, first, roots):
         single = jax.tree.map(lambda array: np.array(array[0]), state)
         seen.setdefault("target", single.query)
         seen["roots"] = roots
-        for taken in range(steps):
+        for taken in range(steps[0]):
             draw = bidiagonal.Draws(draws.chi[0, taken], draws.fresh[0, taken])
             single, revealed = step(single, draw, first + taken, roots)
             rows.append((revealed.x, revealed.w))

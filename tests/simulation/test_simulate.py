@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import eigencheck as ec
-from eigencheck.simulation import host, progress
+from eigencheck.simulation import devices, host, progress, schedule
 
 TASK = ec.Task.powerlaw(1.5, 1.5, noise=0.5)
 AUTHORS = Path(__file__).parents[3] / "shared/measurements/rf-gaussian.csv"
@@ -33,6 +33,15 @@ def test_a_trial_depends_only_on_the_seed_its_number_and_its_point():
     np.testing.assert_allclose(together.train_trials[:40, 1, 1], alone.train_trials, rtol=1e-11)
     other = ec.simulate(TASK, 60, math.inf, 1.0, trials=40, seed=4)
     assert np.unique([*other.test_trials, *together.test_trials[:, 1, 1]]).size == 140
+
+
+def test_trials_taken_together_as_on_a_gpu_are_the_same(monkeypatch):
+    results = []
+    for together in False, True:
+        advance = devices.sharded_advance(devices.choose(), together)
+        monkeypatch.setattr(schedule, "sharded_advance", lambda *_, advance=advance: advance)
+        results.append(ec.simulate(TASK, 25, 30, [0, 1], trials=20).test_trials)
+    np.testing.assert_allclose(*results, rtol=1e-11)
 
 
 @pytest.mark.skipif(not AUTHORS.exists(), reason="the authors' measurements are not beside the checkout")
