@@ -4,7 +4,7 @@ import platform
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -65,13 +65,13 @@ def sharded_advance(devices: Devices, together: bool) -> Advance:
     solved one costs nothing, and XLA's batched products there are up to four times slower than single ones.
     """
 
-    # A caller's "highest" does nothing for float64, but makes JAX 0.12 ten times slower on a CPU.
-    @jax.default_matmul_precision(None)
     def share(state: State, draws: Draws, steps: Array, first: Array, roots: Array) -> Any:
+        single = partial(bidiagonal.advance, first=first, roots=roots)
         if together:
-            batched = jax.vmap(bidiagonal.advance, in_axes=(0, 0, None, None, None))
-            return batched(state, draws, steps.max(), first, roots)
-        return lax.map(lambda trial: bidiagonal.advance(*trial, first, roots), (state, draws, steps))
+            return jax.vmap(single, in_axes=(0, 0, None))(state, draws, steps.max())
+        # A caller's "highest" does nothing for float64, but makes JAX 0.12 ten times slower on a CPU.
+        with jax.default_matmul_precision(None):
+            return lax.map(lambda trial: single(*trial), (state, draws, steps))
 
     split, whole = PartitionSpec("trials"), PartitionSpec()  # type: ignore[no-untyped-call]
     mesh = Mesh(np.array(devices), ("trials",))

@@ -78,4 +78,4 @@ def _power_sum(first: Floats, last: Floats, exponent: float) -> Floats:
     """Σ i^-exponent over first ≤ i < last, by the midpoint rule: good to exponent²/(24·first²)."""
     span = np.log1p((last - first) / (first - 0.5))
     rise = 1 - exponent
-    return (first - 0.5) ** rise * (np.expm1(rise * span) / rise if rise else span)  # type: ignore[no-any-return]
+    return (first - 0.5) ** rise * (np.expm1(rise * span) / rise if rise else span)

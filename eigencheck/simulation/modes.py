@@ -37,7 +37,7 @@ class Modes(NamedTuple):
 def mode_count(levels: Levels, vectors: int) -> int:
     """How many coordinates hold so many vectors: rounded up, so that few shapes are compiled."""
     needed = 1 + int(np.minimum(levels.counts, vectors + 1).sum())
-    unit = max(128, 2 ** (needed.bit_length() - 3))
+    unit = max(128, 2 ** (needed.bit_length() - 4))
     return -(-needed // unit) * unit
 
 

@@ -18,7 +18,8 @@ from .levels import Levels, levels_of
 
 TOLERANCE = 1e-4
 TINY = float(np.finfo(np.float64).tiny)
-MOST_NODES = SCALES = HEADS = 24
+# How many nodes, values of t and lengths of the head are tried.
+MOST_NODES, SCALES, HEADS = 24, 24, 32
 # A shorter head would save nothing, and a few samples already see the shape of a short one.
 LEAST_HEAD = 32
 # Sizes are rounded up to these steps, so that a sweep shares its levels and its compiled shapes.
@@ -99,8 +100,17 @@ class _Sums:
     def replace(self, head: int, eigenvalues: Floats, counts: Floats) -> Levels | None:
         """The first `head` levels and these new ones, or None if they are not accurate enough."""
         old = self.levels
+        # Rounding the multiplicities has moved the sums. Gauss–Newton steps in log λ move them back.
+        for _ in range(2):
+            learned = self._shares(eigenvalues)[0]
+            slopes = counts[:, None] * learned * np.kron([1, 2], 1 - learned[:, :SCALES]) / self.count_slack
+            error = (counts @ learned - self.count_sums[head]) / self.count_slack
+            if not np.isfinite(slopes + error).all():
+                return None
+            eigenvalues = eigenvalues * np.exp(-np.linalg.lstsq(slopes.T, error)[0])
         error = counts @ self._shares(eigenvalues)[0] - self.count_sums[head]
-        if not np.all(np.abs(error) <= self.count_slack):
+        falling = np.all(np.diff(np.r_[old.eigenvalues[head - 1], eigenvalues, 0]) < 0)
+        if not (falling and np.all(np.abs(error) <= self.count_slack)):
             return None
 
         # The last level of the head and an eigenvalue of zero can carry the target too.
@@ -151,8 +161,5 @@ class _Quadrature:
     def levels(self, nodes: int) -> tuple[Floats, Floats]:
         """Falling eigenvalues, and their whole multiplicities."""
         positions, vectors = np.linalg.eigh(self.jacobi[:nodes, :nodes])
-        exact = self.weight * vectors[0] ** 2 / -np.expm1(-positions)
-        whole = np.maximum(np.round(exact), 1)
-        # A level that is mostly unlearned keeps its weight, to first order, when its multiplicity is rounded.
-        eigenvalues = self.scale * np.expm1(positions) * (exact / whole) ** np.minimum(np.exp(positions), 2)
-        return np.where(eigenvalues > 0, eigenvalues, np.nan)[::-1], whole[::-1]
+        counts = self.weight * vectors[0] ** 2 / -np.expm1(-positions)
+        return self.scale * np.expm1(positions)[::-1], np.maximum(np.round(counts), 1)[::-1]
