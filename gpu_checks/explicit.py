@@ -17,7 +17,7 @@ from eigencheck.simulation.devices import float64
 from eigencheck.theory.arguments import Floats
 
 # So many numbers are drawn at once.
-BATCH = 2**21
+BATCH = 2**18
 # Relative to the largest, smaller eigenvalues of the kernel matrix are zeros that rounding has moved.
 NULL = 1e-13
 
@@ -62,7 +62,7 @@ def regress(draw: Draw, eigenvalues: Floats, power: Floats, ridges: Floats, tria
 def _lift(data: Array, features: Array, roots: Array) -> Array:
     """X Λ̃, with Λ̃ = Λ^½ ZZᵀ Λ^½ / k as in equation 21."""
     projection = (features * roots)[:, None]
-    return jnp.matmul(data @ projection.mT, projection) / features.shape[1]
+    return data @ projection.mT @ projection / features.shape[1]
 
 
 @jax.jit
@@ -81,7 +81,7 @@ def _fit_one(data: Array, lifted: Array, power: Array, ridges: Array) -> tuple[A
     def overlap(other: int) -> Array:
         coupling = (b[0] @ b[other].T) * ((power[:, None] * x[0]) @ x[other].T)
         missed = 1 - learned[0] - learned[other]
-        return power @ missed.T + jnp.sum(resolvent[0] @ coupling * resolvent[other], axis=-1)
+        return jnp.add(power @ missed.T, jnp.sum(resolvent[0] @ coupling * resolvent[other], axis=-1))
 
     signal = overlap(0)
     residual = jnp.where(real[0], ridges[:, None] * resolvent[0], 1) ** 2 / len(x[0])

@@ -6,13 +6,14 @@ import numpy as np
 from sympy import Expr
 
 from eigencheck.language import symbols as s
+from eigencheck.language.float_evaluation import evaluate
 from eigencheck.plots import Axis
 from eigencheck.theory.arguments import Floats
 from eigencheck.theory.task import Task
 
 from .entries import GAUSSIAN, NAMED, Entries
 from .explicit import realise, regress
-from .formulas import Scope, evaluate
+from .formulas import Scope
 from .proportional import AVERAGED, EIGENVALUE_AXIS, IN_PROPORTION, RIDGE_AXIS, WIDTHS, tolerance
 from .question import Question
 from .rivals import rival

@@ -61,7 +61,7 @@ class Scope:
             return np.asarray(self.given[expr], float)
         if isinstance(expr, ModeSum):
             with np.errstate(all="ignore"):
-                return np.atleast_3d(self.value(expr.operand) * self._spectrum[0]).sum(2, keepdims=True)
+                return np.asarray(np.sum(self._spectrum[0] * self.value(expr.operand), 2, keepdims=True))
         if isinstance(expr, Slope):
             return self._slope(expr)
         if expr in (s.lam, s.v2):

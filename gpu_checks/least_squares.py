@@ -17,7 +17,7 @@ from .study import Cell, Plan, Sample, Study, measured
 from .tasks import THREE_LEVELS, TRIALS, TWO_LEVELS, Spectrum, Target, regressions
 
 ASPECTS = {"quick": (1.5, 3, 8), "paper": (1.25, 1.5, 2, 3, 5, 8, 12, 20)}
-LIMIT_TRIALS = {"quick": {8: 1024, HUGE: 16}, "paper": {8: 4096, 32: 4096, 128: 2048, HUGE: 64}}
+LIMIT_TRIALS = {"quick": {8: 1024, HUGE: 16}, "paper": {8: 4096, 32: 1024, HUGE: 64}}
 
 
 def bias_and_variance(question: Question, plan: Plan) -> Study:

@@ -21,7 +21,7 @@ class Tail(NamedTuple):
     """One level, and a power `outside` every mode, which may be negative. Powers have an entry for each β."""
 
     eigenvalue: float
-    count: float
+    modes: float
     power_per_mode: Floats
     outside: Floats
 
@@ -45,12 +45,12 @@ def regress_untruncated(
         # Bartlett's triangle has the same Gram matrix, in law, as all the level's Gaussian columns.
         data = random.standard_normal((batch, 1, n, head + n))
         data[..., head:] = np.tril(data[..., head:])
-        data[..., diagonal, head + diagonal] = np.sqrt(random.chisquare(tail.count - diagonal, (batch, 1, n)))
+        data[..., diagonal, head + diagonal] = np.sqrt(random.chisquare(tail.modes - diagonal, (batch, 1, n)))
         return data, None
 
     eigenvalues = np.r_[index**-alpha, np.full(n, tail.eigenvalue)]
     power = np.hstack([index ** -betas[:, None], np.tile(tail.power_per_mode[:, None], n)])
     found = regress(draw, eigenvalues, power, ridges, trials, n)
     # Only n of the level's modes have a column. Power outside every mode acts as noise does.
-    without_column, outside = tail.power_per_mode[:, None] * (tail.count - n), tail.outside[:, None]
+    without_column, outside = tail.power_per_mode[:, None] * (tail.modes - n), tail.outside[:, None]
     return found._replace(signal=found.test(outside) + without_column, train_signal=found.train(outside))

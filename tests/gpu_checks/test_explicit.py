@@ -81,7 +81,7 @@ def test_the_tail_moves_the_estimate_by_less_than_a_thousandth(alpha, n):
         endless = ec.Task.powerlaw(alpha, beta)
         ridges = ec.ridge_for_fitting_ratio(endless, ROOTS**2, n)
         levels = np.c_[
-            [index**-alpha, index**-beta, index**0], [tail.eigenvalue, per_mode * tail.count, tail.count]
+            [index**-alpha, index**-beta, index**0], [tail.eigenvalue, per_mode * tail.modes, tail.modes]
         ]
         found, exact = (ec.predict(task, n, ridge=ridges) for task in (ec.Task(*levels), endless))
         test = found.test + outside * found.overfitting_coefficient
