@@ -1,5 +1,6 @@
 """Small changes to a formula: mutants, which should make it false, and rewritings, which should not."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from sympy import Add, Expr, Rational, S, Symbol, default_sort_key, pi
 
 from ..language import symbols as s
 from ..language.extras import ExactPowerLaw
+from ..language.experiments import Observation
 from ..language.operators import ModeIntegral, ModeSum, Slope
 from ..language.settings import Matrices, PowerLaw, Spectra
 from ..language.statements import Expansion, Inequality, Statement
@@ -15,13 +17,14 @@ from ..language.statements import Expansion, Inequality, Statement
 Change = Callable[[Statement], Statement]
 Rebuild = Callable[[Expr], Expr]
 
+_FACTOR = Rational(101, 100)
 _TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
-def mutants(statement: Statement, factor: Rational) -> Iterator[tuple[str, Change]]:
-    """Each kind of change at each place where it applies. A constant is multiplied by `factor`."""
+def mutants(statement: Statement) -> Iterator[tuple[str, Change]]:
+    """Each kind of change at each place where it applies."""
     seen = {statement.rhs}
-    for name, formula in _changed_formulas(statement, factor):
+    for name, formula in _changed_formulas(statement):
         if formula not in seen and not formula.has(sympy.nan, sympy.zoo):
             seen.add(formula)
             yield name, _substitution(formula)
@@ -30,6 +33,17 @@ def mutants(statement: Statement, factor: Rational) -> Iterator[tuple[str, Chang
     if isinstance(statement, Expansion):
         for order in _tighter_orders(statement):
             yield "tighter error order", _with_order(order)
+
+
+def coarse_mutants(statement: Statement, resolution: float) -> Iterator[tuple[str, Change]]:
+    """For what only a simulation can judge. A change to one term may stay below its resolution, so the
+    whole formula moves, by twice that."""
+    if isinstance(statement, Observation):
+        yield "sign", _turned
+        return
+    step = Rational(max(1, math.ceil(200 * resolution)), 100)
+    yield "sign", _substitution(-statement.rhs)
+    yield from (("constant", _substitution(factor * statement.rhs)) for factor in (1 + step, 1 - step))
 
 
 def rewritings(statement: Statement) -> Iterator[tuple[str, Change]]:
@@ -62,7 +76,7 @@ def _substitution(formula: Expr) -> Change:
 
 
 def _turned(statement: Statement) -> Statement:
-    if not isinstance(statement, Inequality):
+    if not isinstance(statement, Inequality | Observation):
         return statement
     return replace(statement, relation=_TURNED[statement.relation])  # type: ignore[arg-type]
 
@@ -82,10 +96,10 @@ def _tighter_orders(statement: Expansion) -> Iterator[Expr]:
         yield from (order - term for term in order.args)
 
 
-def _changed_formulas(statement: Statement, factor: Rational) -> Iterator[tuple[str, Expr]]:
+def _changed_formulas(statement: Statement) -> Iterator[tuple[str, Expr]]:
     formula = statement.rhs
     yield "sign", -formula
-    yield "constant", factor * formula if formula != 0 else factor - 1
+    yield "constant", _FACTOR * formula if formula != 0 else _FACTOR - 1
     in_sums = formula.atoms(Symbol) & s.MODE_SYMBOLS
     others = sorted(
         (formula.free_symbols | statement.lhs.free_symbols) & {*statement.setting.variables} - in_sums,
@@ -98,7 +112,7 @@ def _changed_formulas(statement: Statement, factor: Rational) -> Iterator[tuple[
             for term in node.args:
                 rest = Add(*(other for other in node.args if other is not term))
                 yield "sign", rebuild(rest - term)
-                yield "constant", rebuild(rest + factor * term)
+                yield "constant", rebuild(rest + _FACTOR * term)
                 yield "dropped term", rebuild(rest)
         elif node.is_Pow:
             yield "exponent", rebuild(node.base ** (node.exp + 1))

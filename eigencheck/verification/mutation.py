@@ -7,12 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
-from sympy import Rational
-
 from ..language.claim import Claim, typeset
-from ..language.statements import Identity, Statement
+from ..language.statements import Statement
 from .evidence import Kind, Outcome
-from .mutants import mutants, rewritings
+from .mutants import Change, coarse_mutants, mutants, rewritings
 from .panel import Panel
 from .trial import Trial, judge, sharing_rhs
 from .verdicts import FAILURES, Record, Verdict
@@ -25,7 +23,6 @@ _MUTANTS_A_REWRITING = 4
 class _Variant(NamedTuple):
     claim: str
     change: str
-    printed: Statement
     statements: list[Statement]
 
     @property
@@ -61,9 +58,7 @@ def mutation_record(
     return {
         "mutants": len(changed),
         "refuted": len(changed) - len(survivors),
-        "survivors": [
-            variant.record | _why_it_survives(variant, trial, run, panel) for variant, trial in survivors
-        ],
+        "survivors": [variant.record | _why_it_survives(trial) for variant, trial in survivors],
         "by_change": {
             name: {"mutants": count, "refuted": count - survived[name]}
             for name, count in sorted(tried.items())
@@ -92,15 +87,12 @@ def _variants(
             seen.update(group)
             about = [item for item in evidence if statements[item["line"] - 1] in group]
             by_change: dict[str, list[_Variant]] = {}
-            for name, change in mutants(printed, _factor(about)):
-                by_change.setdefault(name, []).append(
-                    _Variant(claim_id, name, printed, list(map(change, group)))
-                )
+            for name, change in _mutants(printed, about):
+                by_change.setdefault(name, []).append(_Variant(claim_id, name, list(map(change, group))))
             for variants in by_change.values():
                 changed += rng.sample(variants, min(len(variants), _MOST_OF_ONE_CHANGE))
             rewritten += [
-                _Variant(claim_id, name, printed, list(map(change, group)))
-                for name, change in rewritings(printed)
+                _Variant(claim_id, name, list(map(change, group))) for name, change in rewritings(printed)
             ]
     return changed, rewritten
 
@@ -119,11 +111,10 @@ def _holding(
             yield claim.id, claim.correction.statements, record["correction"]["evidence"]
 
 
-def _factor(evidence: list[Record]) -> Rational:
-    """1% more, or twice the resolution where only a simulation can judge."""
+def _mutants(printed: Statement, evidence: list[Record]) -> Iterator[tuple[str, Change]]:
     if any(item["kind"] != Kind.SIMULATION for item in evidence):
-        return Rational(101, 100)
-    return 1 + Rational(max(1, round(200 * max(item["resolution"] or 0 for item in evidence))), 100)
+        return mutants(printed)
+    return coarse_mutants(printed, max(item["resolution"] or 0 for item in evidence))
 
 
 def _judged(
@@ -141,18 +132,8 @@ def _judged(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _why_it_survives(variant: _Variant, trial: Trial, run: Run, panel: Panel) -> Record:
-    record: Record = {"verdict": trial.ruling.verdict, "strength": trial.ruling.strength}
-    mutant = variant.statements[0]
-    if trial.ruling.strength in ("simulated", None) and not mutant.is_mathematical:
-        same = judge([Identity(variant.printed.rhs, mutant.rhs, mutant.setting)], run, panel)
-        if same.ruling.verdict is Verdict.HOLDS:
-            return record | {
-                "reason": f"In this setting it equals the printed formula ({same.ruling.strength})."
-            }
-    if trial.ruling.verdict is not Verdict.HOLDS:
-        return record | {"reason": trial.ruling.reason}
-    supporting = {
-        item["kind"]: item["summary"] for item in trial.evidence if item["outcome"] == Outcome.SUPPORTS
-    }
-    return record | {"reason": " ".join(f"{kind.title()}: {summary}" for kind, summary in supporting.items())}
+def _why_it_survives(trial: Trial) -> Record:
+    supporting = {x["kind"]: x["summary"] for x in trial.evidence if x["outcome"] == Outcome.SUPPORTS}
+    finest = next((supporting[kind] for kind in Kind if kind in supporting), "")
+    ruling = trial.ruling
+    return {"verdict": ruling.verdict, "strength": ruling.strength, "reason": ruling.reason or finest}
