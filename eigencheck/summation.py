@@ -117,7 +117,8 @@ def _derive(expr: Expr, given: dict[Symbol, Rational], at: Rational | None, orde
         raise InputError(f"a value at kappa needs {' and '.join(missing)} too")
     conditions = essential([rate - 1 for rate in summand.decay_rates()], [s.alpha])
     region = [each.xreplace(summand.given) for each in conditions] if missing else []
-    if point_inside([s.alpha, *region]) is None if missing else summand.diverges():
+    nowhere = point_inside([s.alpha, *region]) is None
+    if nowhere or (not missing and summand.diverges()):
         raise InputError(_why_it_diverges(conditions))
     kept = expr
     if summand.vanishes():

@@ -49,7 +49,7 @@ _TARGETS = {
     "smooth": "α > 1 and β > 2α + 1",
 }
 _EXACT = "λᵢ = i^−α and vᵢ² = i^−β for every i"
-_FIXED_RATIO = "the fitting ratio is fixed, and below 1"
+_FIXED_RATIO = "any fitting ratio but the best is fixed, and below 1"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """The task on which Theorem 2's inequality is tightest, found by search and valued with the exact sums."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
@@ -9,11 +10,14 @@ from scipy.optimize import minimize
 from eigencheck.claims.estimates import power_law
 from eigencheck.claims.section_5 import C_ALPHA
 from eigencheck.language import symbols as s
-from eigencheck.language.evaluation import REAL
+from eigencheck.language.evaluation import REAL, short
 from eigencheck.language.extras import best_multiple
+from eigencheck.language.statements import Statement
 from eigencheck.theory.arguments import Floats
 from eigencheck.theory.asymptotics import optimal_fitting_ratio, powerlaw_risk
+from eigencheck.verification.evidence import Evidence, Outcome, Table
 
+from .. import pointwise
 from ..eigensum import PowerLawTask
 from ..points import Path, Point
 from ..power_law import Noise, Ridge, path
@@ -67,3 +71,15 @@ class TightestPoint(Point):
     @property
     def label(self) -> dict[str, str]:
         return self._last.label
+
+
+def judge(statement: Statement) -> Evidence:
+    point = TightestPoint()
+    evidence = pointwise.judge(statement, [point])
+    if evidence.outcome is not Outcome.SUPPORTS:
+        return evidence
+    summary = (
+        "A search over α, β, the noise and r finds no smaller multiple than "
+        f"{short(point.resolve(best_multiple), 9)}, which the exact sums give at this point."
+    )
+    return replace(evidence, summary=summary, tables=[Table(list(point.label), [list(point.label.values())])])

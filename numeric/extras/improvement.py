@@ -100,7 +100,8 @@ def _maps(grid: PowerLawGrid) -> list[HeatMap]:
             needed[at, row, column] = _MAP_SIZES[stays.argmax()] if stays.any() else np.nan
     return [
         HeatMap(
-            f"The n that {name} needs for {_ACCURACY:.0%}, at r up to {float(grid.roots[-1]):g}",
+            f"The n that {name} needs for {_ACCURACY:.0%}"
+            + " (blank: over 10¹⁶)" * bool(np.isnan(values).any()),
             Axis("α"),
             Axis("(β − 1)/2α"),
             Axis("n", "log"),

@@ -15,8 +15,7 @@ from .. import asymptotic, pointwise
 from ..points import Point
 from ..spectra import random_problem
 from ..spectrum import solve
-from . import improvement, log_spectra, power_laws
-from .best_constant import TightestPoint
+from . import best_constant, improvement, log_spectra, power_laws
 
 _ALIGNED_DRAWS = 16
 
@@ -26,7 +25,7 @@ def judge(statement: Statement, run: Run) -> Evidence:
         return improvement.judge(statement, run.brief)
     match statement.setting:
         case AllPowerLaws():
-            return pointwise.judge(statement, [TightestPoint()])
+            return best_constant.judge(statement)
         case AlignedTargets():
             return pointwise.judge(statement, _aligned_points(run.seed))
         case ExactSums(limit=False):

@@ -46,7 +46,9 @@ def paths(statement: Statement) -> Iterator[Path]:
         sizes = _LONGER_SIZES if abs(2 * task.alpha + 1 - task.beta) < _NEAR_THE_EDGE else _SIZES
         # A logarithm needs the far sizes.
         sizes = (*_SIZES, *FAR_SIZES[-3:]) if setting.targets == "edge" else sizes
-        for ratio, noise in _RATIOS_AND_NOISES if used & {s.r, s.kappa, s.relative_noise} else [("0", "0")]:
+        for ratio, noise in (
+            _RATIOS_AND_NOISES if used & {s.r, s.kappa, s.relative_noise, s.best_r} else [("0", "0")]
+        ):
             ridge = Ridge("best") if s.best_r in used and s.r not in used else Ridge("ratio", Fraction(ratio))
             found = replace(path(task, ridge, Noise("relative", Fraction(noise)), far=False), sizes=sizes)
             if not setting.interior or _is_above_the_threshold(found.point(sizes[-1])):

@@ -65,7 +65,9 @@ class AlignedModel(ProofModel):
         ]
         signs = [self.domain.sign(each) for each in coefficients]
         directions = {each.direction if each else None for each in signs} - {0}
-        require(len(directions) == 1 and any(each and each.strict for each in signs), "a factor has one sign")
+        require(
+            len(directions) == 1 and any(each and each.strict for each in signs[:-1]), "a factor has one sign"
+        )
         if not self.domain.is_zero(coefficients[-1]):
             pair = readable(coefficients[-1], self.domain)
             self.note("With ρ = v²/λ, a pair with λᵢ ≥ λⱼ adds a term that has the sign of the others:", pair)

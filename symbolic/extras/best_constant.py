@@ -71,7 +71,8 @@ def best_multiple(shape: Expr, stationarity: Expr, unit: Expr, root: Symbol) -> 
         r: S.Zero,
         root: 1 - 1 / ratio,
     }
-    require(noise.subs(place) == 0 and place[alpha] > 1 and ratio > 1, "the worst point is a task")
+    in_range = 1 < place[beta] < 2 * place[alpha] + 1 and place[alpha] > 1 and ratio > 1
+    require(noise.subs(place) == 0 and in_range, "the worst point is a task")
     low = Rational(int(endpoints(enclose(exact, place))[1] * 10**_DECIMALS), 10**_DECIMALS)
     high = low + Rational(1, 10**_DECIMALS)
     low_steps = (
