@@ -1,7 +1,6 @@
 """Several processes, on one host or many, sharing a run through `jax.distributed`."""
 
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -29,14 +28,6 @@ def join(coordinator: str, processes: int, process_id: int) -> None:
         # By default the coordinator would listen on every interface.
         coordinator_bind_address=coordinator,
     )
-    # On first use, the CPU's transport prints a greeting to standard output, where the results are due.
-    output = os.dup(1)
-    try:
-        os.dup2(2, 1)
-        _agree("joined")
-    finally:
-        os.dup2(output, 1)
-        os.close(output)
 
 
 class Disagreement(InputError):

@@ -82,7 +82,8 @@ class Schedule:
         return count << int(math.log2(blocks))
 
     def _plan(self, missing: Mask) -> Iterator[tuple[Job, Indices]]:
-        for place, job in enumerate(self._jobs):
+        # The dearest go first: the threads then end together, and the time left is soon known.
+        for place, job in enumerate(sorted(self._jobs, key=lambda job: -job.regression.cost)):
             blocks = np.unique(np.flatnonzero(missing[:, job.points[0]]) // job.regression.block)
             ours = blocks[(blocks + place) % jax.process_count() == jax.process_index()]
             width = self._width(job)
