@@ -134,7 +134,11 @@ CLAIMS = section(
         "The risk on the sphere",
         [Limit(test, EQ_59, PROPORTIONAL), Limit(test, EQ_59, _WITH_THE_PRINTED_Z)],
         depends_on=["eq-3", "eq-58", "appendix-f-sphere-z", "appendix-f-sphere-q"],
-        readings=[*_READINGS, "It is judged twice: with the true z, and with the z that the text prints."],
+        readings=[
+            *_READINGS,
+            "It is judged twice: with the true z, and with the z that the text prints.",
+            "The text expects it to equal Mei and Montanari's risk. The correction does: see extra-mei-montanari.",
+        ],
         correction=Correction(
             [Limit(test, EQ_59_CORRECTED, PROPORTIONAL)],
             "Equation 3's k becomes k/d, not 1, and level 1 is weighted by the share that is missed, "

@@ -132,8 +132,14 @@ CLAIMS = (
         Claim(
             "appendix-h-benign-spectra",
             "Spectra 1/(i logᵍ i) overfit benignly",
-            text=r"\lambda_i \propto i^{-1} \log^{-g} i, \ g > 1 \implies \mathcal{E}_0 \to 1",
-            out_of_scope="The text quotes this from Bartlett et al. and Mallinar et al.",
+            parts=["extra-log-benign"],
+            readings=["The text quotes this from other papers. Our own sharper form is checked."],
+        ),
+        Claim(
+            "appendix-h-conjecture",
+            "On those spectra, noiseless targets make overfitting obligatory",
+            parts=["extra-log-conjecture"],
+            readings=["The text offers this as a conjecture. Our own precise form is checked."],
         ),
     ),
     *section(
