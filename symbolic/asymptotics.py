@@ -46,17 +46,22 @@ class Scale:
 
     With `shrinking` = (u, θ), the variable u ≤ 1 may itself be as small as large^−θ, for any θ ≥ 0.
     Sizes then count powers of u too, so that a bound is uniform in it.
+
+    The `drifting` symbols move with `large`, within a closed part of their ranges.
     """
 
     large: Symbol
     domain: Domain
     depth: int = 1
     shrinking: tuple[Symbol, Symbol] | None = None
+    drifting: tuple[Symbol, ...] = ()
 
     def expand(self, expr: Expr) -> Series:
         if isinstance(expr, Remainder):
             return Series({}, self.sizes(self.expand(expr.operand)))
         if not expr.has(self.large, Remainder):
+            if not self._stays_bounded(expr):
+                raise Inconclusive("a coefficient is not shown to stay bounded")
             return Series({S.Zero: expr} if expr != 0 else {})
         if expr == self.large:
             return Series({S.One: S.One})
@@ -119,6 +124,16 @@ class Scale:
                 if self.domain.strict_sign(coefficient) and self.domain.strict_sign(at_the_end):
                     return exponent, coefficient
         raise Inconclusive("no one term leads over the whole domain")
+
+    def _stays_bounded(self, expr: Expr) -> bool:
+        """Whether it is continuous in the drifting symbols. 1/h is no constant if h stands for 1/n."""
+        if expr.is_Symbol or not expr.has(*self.drifting):
+            return True
+        if expr.is_Pow and not (expr.exp.is_Integer and expr.exp > 0):
+            continuous = bool(self.domain.strict_sign(expr.base))
+        else:
+            continuous = expr.is_Add or expr.is_Mul or expr.is_Pow
+        return continuous and all(map(self._stays_bounded, expr.args))
 
     def _size(self, exponent: Expr, coefficient: Expr) -> Expr:
         return (

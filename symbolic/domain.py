@@ -118,7 +118,7 @@ class Domain:
             return POSITIVE
         if isinstance(expr, sympy.zeta) and len(expr.args) == 1 and self.at_least_zero(expr.args[0]):
             return {1: POSITIVE, -1: NEGATIVE}.get(self.strict_sign(expr.args[0] - 1))
-        if isinstance(expr, sympy.log):
+        if isinstance(expr, sympy.log) and self.strict_sign(expr.args[0]) > 0:
             return self.sign(expr.args[0] - 1)
         return NONNEGATIVE if isinstance(expr, sympy.Abs) else None
 
@@ -145,9 +145,16 @@ class Domain:
         return of_polynomials(rational) or factor_by_factor() or self._sign_by_slope(expr)
 
     def _sign_by_slope(self, expr: Expr) -> Sign | None:
-        """A transcendental formula that is 0 at one end of a range, and monotone from there."""
+        """A transcendental formula that is 0 at one end of a range, and monotone from there.
+
+        It must have no jump, and the way to that end must stay in the domain. So no other range may move.
+        """
+        kinds = {type(node) for node in expr.atoms(sympy.Function, sympy.Min, sympy.Max)}
+        if not kinds or not kinds <= {sympy.exp, sympy.log} or expr.count_ops() >= 12:
+            return None
+        in_the_ends = set().union(*(span.low.free_symbols | span.high.free_symbols for span in self.ranges))
         for span in self.ranges:
-            if span.symbol in expr.free_symbols and expr.has(sympy.exp, sympy.log) and expr.count_ops() < 12:
+            if span.symbol in expr.free_symbols - in_the_ends:
                 for end, away in ((span.low, POSITIVE), (span.high, NEGATIVE)):
                     if abs(end) != oo and expr.subs(span.symbol, end) == 0:
                         slope = self.sign(expr.diff(span.symbol))

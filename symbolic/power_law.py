@@ -14,6 +14,7 @@ from eigencheck.claims.estimates import power_law
 from eigencheck.language import symbols as s
 from eigencheck.language.operators import ModeIntegral, ModeSum, RootOrZero, Slope
 from eigencheck.language.settings import EXPONENT_RANGES, NoiseRule, PowerLaw, Range, RidgeRule, Setting
+from eigencheck.language.statements import Statement
 from eigencheck.language.summands import Term, UnsupportedSummand, split
 from eigencheck.language.symbols import declare
 from eigencheck.language.typesetting import latex
@@ -43,23 +44,26 @@ def _domain(*ranges: Range) -> Domain:
     return Domain(ranges)
 
 
-def models(setting: PowerLaw, *exprs: Expr) -> Iterator[Model]:
+def models(setting: PowerLaw, statement: Statement) -> Iterator[Model]:
     """Without noise the optimum is explicit, but has one formula on each side of β = α."""
     if setting.noise == "zero" and setting.ridge == "best":
-        yield PowerLawModel(setting, exprs, Range(s.beta, S.One, s.alpha))
-        yield PowerLawModel(setting, exprs, Range(s.beta, s.alpha, 2 * s.alpha + 1, closed=True))
+        yield PowerLawModel(setting, statement, Range(s.beta, S.One, s.alpha))
+        yield PowerLawModel(setting, statement, Range(s.beta, s.alpha, 2 * s.alpha + 1, closed=True))
     else:
-        yield PowerLawModel(setting, exprs, EXPONENT_RANGES[1])
+        yield PowerLawModel(setting, statement, EXPONENT_RANGES[1])
 
 
 class PowerLawModel(Model):
     large = s.n
     useful_depth = 1
 
-    def __init__(self, setting: PowerLaw, exprs: tuple[Expr, ...], beta_range: Range) -> None:
+    def __init__(self, setting: PowerLaw, statement: Statement | None, beta_range: Range) -> None:
         super().__init__()
         self._setting, self._ridge = setting, setting.ridge
-        if self._ridge == "any" and any(expr.free_symbols & _ABOUT_THE_OPTIMUM for expr in exprs):
+        self._takes_no_limit = statement is not None and not statement.is_asymptotic
+        self._falling: Term | None = None
+        sides = statement.sides() if statement else ()
+        if self._ridge == "any" and any(side.free_symbols & _ABOUT_THE_OPTIMUM for side in sides):
             self._ridge = "fixed-ratio"
             self.trust(
                 "Beyond a fitting ratio of 1 − c the risk exceeds any fixed multiple of the least (Lemma 5)."
@@ -92,7 +96,7 @@ class PowerLawModel(Model):
         return sympy.logcombine(replace(setting, definitions=others).unfold(expr), force=True)
 
     def explicit(self, *exprs: Expr) -> list[Expr]:
-        if any(expr.has(ModeIntegral) for expr in exprs):
+        if self._takes_no_limit and any(expr.has(ModeIntegral) for expr in exprs):
             return [
                 expr.replace(ModeIntegral, self._integral).replace(ModeSum, self._between_integrals)
                 for expr in exprs
@@ -107,6 +111,10 @@ class PowerLawModel(Model):
     def _derive(self, expr: Expr) -> Expr:
         if isinstance(expr, ModeSum):
             return self._write(self._eigensum(expr))
+        if isinstance(expr, ModeIntegral):
+            if expr.args[1] != 0:
+                raise Inconclusive("only integrals from 0 are known as n grows")
+            return self._write(self._integral(*expr.args))
         if isinstance(expr, Slope):
             return self._slope(expr)
         if isinstance(expr, RootOrZero):
@@ -170,6 +178,9 @@ class PowerLawModel(Model):
         (factor, term), *others = self._terms(summand)
         if others or factor != 1 or index_power(term) != 0:
             raise Inconclusive("the summand is not known to fall from 1")
+        if self._falling not in (None, term):
+            raise Inconclusive("the slacks of two different summands cannot be compared")
+        self._falling = term
         self.note(
             "The summand falls strictly from 1 as i grows. So each term lies between the integrals "
             "over the unit intervals beside it, and the integral over (0, 1) is below 1."
@@ -268,7 +279,10 @@ class PowerLawModel(Model):
             "The error terms are analytic in r and in the noise, so their derivatives have the same order."
         )
         scale = self.scale(1)
-        series = scale.expand(self._write(operand.args[0]))
+        quantity = self._write(operand.args[0])
+        if quantity.has(optimum.root, optimum.excess):
+            raise Inconclusive("the slopes of the optimum are not known")
+        series = scale.expand(quantity)
         exponent, coefficient = scale.leading(series)
         value = optimum.log_terms(self.domain.tidy(coefficient))
         per_unit = S.One
@@ -309,7 +323,8 @@ class PowerLawModel(Model):
     def _critical_noise(self) -> Expr:
         found = self._optimum()
         self.add(*found.threshold_steps)
-        return found.threshold
+        # Corollary 1 is about the threshold's limit.
+        return found.threshold + (0 if self._takes_no_limit else Remainder(found.relative_error))
 
     def search_space(self, expr: Expr) -> tuple[Sequence[Range], dict[Expr, Expr]]:
         if not expr.has(optimum.root, optimum.excess) or self._setting.noise != "relative":
@@ -323,12 +338,12 @@ class PowerLawModel(Model):
 
 @cache
 def _derived_risk(ridge: RidgeRule, noise: NoiseRule) -> tuple[Expr, list[Step], list[str]]:
-    model = PowerLawModel(power_law(ridge=ridge, noise=noise), (), EXPONENT_RANGES[1])
+    model = PowerLawModel(power_law(ridge=ridge, noise=noise), None, EXPONENT_RANGES[1])
     return model.explicit(s.test)[0], model.steps, model.trusted
 
 
 @cache
 def _derived_optimum() -> optimum.Optimum:
-    model = PowerLawModel(power_law(ridge="fixed-ratio"), (), EXPONENT_RANGES[1])
+    model = PowerLawModel(power_law(ridge="fixed-ratio"), None, EXPONENT_RANGES[1])
     scale = model.scale(1)
     return optimum.Optimum(scale, scale.expand(_derived_risk("fixed-ratio", "relative")[0]))

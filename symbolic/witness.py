@@ -45,7 +45,7 @@ def _models(statement: Statement) -> Iterable[Model]:
         case Sphere():
             return [SphereModel(setting)]
         case PowerLaw():
-            return power_law.models(setting, *statement.sides())
+            return power_law.models(setting, statement)
         case Extra():
             return extras.models(statement)
     raise Inconclusive("this setting has no model")

@@ -121,7 +121,7 @@ class ExactPowerLawModel(SumsModel):
         self._depth = 2 if betas == _RANGES["rough"] and not unexpanded else 1
 
     def scale(self, depth: int) -> Scale:
-        return Scale(self.large, self.domain, self._depth)
+        return Scale(self.large, self.domain, self._depth, drifting=(h,))
 
     def unfold(self, setting: Setting, expr: Expr) -> Expr:
         """The risk stays one symbol, so that it is derived once."""
@@ -164,7 +164,7 @@ class ExactPowerLawModel(SumsModel):
     # The risk.
 
     def derive(self) -> _Derivation:
-        scale = Scale(n, self.domain, self._depth)
+        scale = Scale(n, self.domain, self._depth, drifting=(h,))
         integral, rest = self._sum(_UNFOLD(s.z).operand).as_independent(Remainder, as_Add=True)
         constant, moving = integral.as_independent(kappa, as_Add=True)
         factor, power = moving.as_coeff_exponent(kappa)

@@ -18,7 +18,7 @@ from eigencheck.language.settings import Range
 from eigencheck.language.summands import Term
 from eigencheck.language.symbols import beta, declare, kappa, n, r
 
-from ..asymptotics import Inconclusive
+from ..asymptotics import Inconclusive, Scale
 from ..domain import Domain
 from .proofs import ProofModel, require, terms_of
 
@@ -67,6 +67,9 @@ class LogSpectrumModel(ProofModel):
             "Let N be the mode whose eigenvalue is κ. Each θ stays between two positive constants as κ → 0."
         )
         self.trust("A sum whose neighbouring terms have a bounded ratio is comparable to its integral.")
+
+    def scale(self, depth: int) -> Scale:
+        return Scale(log_N, self.domain, depth, drifting=tuple(_FACTORS))
 
     def explicit(self, *exprs: Expr) -> list[Expr]:
         if any(expr.has(s.base_test) for expr in exprs):

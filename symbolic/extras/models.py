@@ -43,7 +43,7 @@ class BestMultipleModel(ProofModel, PowerLawModel):
     """The best multiple lies somewhere between two proved bounds."""
 
     def __init__(self) -> None:
-        super().__init__(power_law(ridge="fixed-ratio"), (), EXPONENT_RANGES[1])
+        super().__init__(power_law(ridge="fixed-ratio"), None, EXPONENT_RANGES[1])
 
     def _best_multiple(self) -> Expr:
         found = self._optimum().best_multiple
