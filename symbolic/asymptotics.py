@@ -122,6 +122,8 @@ class Scale:
             if all(self.domain.strict_sign(expand(size - other)) > 0 for other in (*others, *series.errors)):
                 at_the_end = coefficient.subs(self.shrinking[0], 1) if self.shrinking else S.One
                 if self.domain.strict_sign(coefficient) and self.domain.strict_sign(at_the_end):
+                    if self.shrinking:
+                        self._valuation(coefficient, exact=True)
                     return exponent, coefficient
         raise Inconclusive("no one term leads over the whole domain")
 
@@ -142,21 +144,26 @@ class Scale:
             else expand(exponent - self.shrinking[1] * self._valuation(coefficient))
         )
 
-    def _valuation(self, expr: Expr) -> Expr:
-        """The power of the shrinking variable that `expr` behaves as, near 0."""
+    def _valuation(self, expr: Expr, exact: bool = False) -> Expr:
+        """A power of the shrinking variable u that bounds `expr` near 0; from below too if `exact`.
+
+        Terms that may cancel, as in 1 − (1 − u)², give no lower bound.
+        """
         assert self.shrinking is not None
         u = self.shrinking[0]
         if not expr.has(u) or expr == u:
             return S(int(expr == u))
         if expr.is_Mul:
-            return Add(*map(self._valuation, expr.args))
+            return Add(*(self._valuation(factor, exact) for factor in expr.args))
         if expr.is_Pow and not expr.exp.has(u):
-            return self._valuation(expr.base) * expr.exp
+            return self._valuation(expr.base, exact or not self.domain.at_least_zero(expr.exp)) * expr.exp
         if expr.is_Add:
-            powers = [expand(self._valuation(term)) for term in expr.args]
-            for least in powers:
-                if all(self.domain.at_least_zero(power - least) for power in powers):
-                    return least
+            powers = {term: expand(self._valuation(term, exact)) for term in expr.args}
+            for least in powers.values():
+                if all(self.domain.at_least_zero(power - least) for power in powers.values()):
+                    lowest = (x for x, power in powers.items() if not self.domain.strict_sign(power - least))
+                    if not exact or set(map(self.domain.strict_sign, lowest)) in ({1}, {-1}):
+                        return least
         raise Inconclusive(f"the size of {expr} is not known")
 
     def _largest(self, exponents: Iterable[Expr]) -> frozenset[Expr]:

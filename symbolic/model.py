@@ -55,7 +55,7 @@ class Model:
         return Example({plain(symbol): str(value) for symbol, value in place.items()}, place)
 
     def search_space(self, expr: Expr) -> tuple[Sequence[Range], dict[Expr, Expr]]:
-        """Ranges in which any point is an instance, provided that the symbols they imply come out positive."""
+        """Ranges in which any point is an instance, if the symbols that they imply come out positive."""
         return self.domain.ranges if self.has_free_ranges else (), {}
 
     def bounds(self) -> list[tuple[Place, list[Step]]]:

@@ -14,7 +14,7 @@ from eigencheck.claims.estimates import power_law
 from eigencheck.language import symbols as s
 from eigencheck.language.operators import ModeIntegral, ModeSum, RootOrZero, Slope
 from eigencheck.language.settings import EXPONENT_RANGES, NoiseRule, PowerLaw, Range, RidgeRule, Setting
-from eigencheck.language.statements import Statement
+from eigencheck.language.statements import Inequality, Statement
 from eigencheck.language.summands import Term, UnsupportedSummand, split
 from eigencheck.language.symbols import declare
 from eigencheck.language.typesetting import latex
@@ -49,8 +49,29 @@ def models(setting: PowerLaw, statement: Statement) -> Iterator[Model]:
     if setting.noise == "zero" and setting.ridge == "best":
         yield PowerLawModel(setting, statement, Range(s.beta, S.One, s.alpha))
         yield PowerLawModel(setting, statement, Range(s.beta, s.alpha, 2 * s.alpha + 1, closed=True))
-    else:
-        yield PowerLawModel(setting, statement, EXPONENT_RANGES[1])
+        return
+    if setting.ridge == "any" and any(side.free_symbols & _ABOUT_THE_OPTIMUM for side in statement.sides()):
+        fixed = PowerLawModel(replace(setting, ridge="fixed-ratio"), statement, EXPONENT_RANGES[1])
+        if _is_bounded_below_the_excess(statement):
+            fixed.trust(
+                "Beyond a fitting ratio of 1 − c the risk exceeds any fixed multiple of the least (Lemma 5)."
+            )
+            yield fixed
+            return
+        # A fixed ratio may still refute it.
+        yield fixed
+    yield PowerLawModel(setting, statement, EXPONENT_RANGES[1])
+
+
+def _is_bounded_below_the_excess(statement: Statement) -> bool:
+    """Whether it says that the risk over the least exceeds a formula which stays finite up to r = 1."""
+    bound = statement.setting.unfold(statement.rhs).replace(sympy.exp, lambda x: sympy.Dummy() * x)
+    return bool(
+        isinstance(statement, Inequality)
+        and (statement.lhs, statement.direction) == (s.test / s.best_test, 1)
+        and not bound.has(s.kappa, s.delta)
+        and bound.is_polynomial(s.r)
+    )
 
 
 class PowerLawModel(Model):
@@ -62,12 +83,6 @@ class PowerLawModel(Model):
         self._setting, self._ridge = setting, setting.ridge
         self._takes_no_limit = statement is not None and not statement.is_asymptotic
         self._falling: Term | None = None
-        sides = statement.sides() if statement else ()
-        if self._ridge == "any" and any(side.free_symbols & _ABOUT_THE_OPTIMUM for side in sides):
-            self._ridge = "fixed-ratio"
-            self.trust(
-                "Beyond a fitting ratio of 1 − c the risk exceeds any fixed multiple of the least (Lemma 5)."
-            )
         by_ridge = {"any": [Range(u, high=S.One), Range(theta, closed=True)], "fixed-ratio": [RATIO_RANGE]}
         by_noise = {
             "relative": [Range(s.relative_noise, closed=True)],
@@ -300,6 +315,8 @@ class PowerLawModel(Model):
     def _optimum(self) -> optimum.Optimum:
         if self._setting.noise not in ("relative", "zero"):
             raise Inconclusive("the optimum is known only for a fixed relative noise")
+        if self._ridge == "any":
+            raise Inconclusive("the optimum is compared only with fitting ratios that stay below 1")
         found = _derived_optimum()
         self._borrow("fixed-ratio", "relative")
         self.add(*found.steps)

@@ -44,6 +44,9 @@ def test_an_integral_grows_with_n():
 @pytest.mark.parametrize(
     ("claim", "added"),
     [
+        ("eq-72", "1 / (1 - r^2)"),
+        ("eq-72", "best_r / (1 - r)^9"),
+        ("eq-10", "1 / (n^3 * (1 - r)^99)"),
         ("eq-82", "(critical_noise - (beta - alpha)/(alpha*(alpha - 1))) * n^9"),
         (
             "appendix-i-first-integral",
