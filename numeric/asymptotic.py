@@ -76,7 +76,8 @@ class _Check:
         return samples
 
     def require_a_sound_value(self, point: Point) -> None:
-        """A formula such as (1 + 1/n)ⁿ is lost to rounding at these sizes, and must not be refuted for that."""
+        """A formula such as (1 + 1/n)ⁿ is lost to rounding at these sizes, and must not be refuted for
+        that."""
         # Interval arithmetic has no ζ, so its values enter as those of symbols do.
         zetas = {Dummy(): each for each in self.rhs.atoms(zeta)}
         rhs = self.rhs.xreplace({each: symbol for symbol, each in zetas.items()})

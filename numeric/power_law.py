@@ -1,6 +1,6 @@
 """Kernel regression on infinite power laws: the exact equations, solved with the exact sums."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, lru_cache, partial
@@ -93,10 +93,10 @@ _RIDGELESS = Ridge("ratio")
 
 
 class _Sums(Point):
-    """The eigensums at one κ."""
+    """The eigensums of a task, at the point's κ."""
 
-    def __init__(self, task: PowerLawTask, kappa: Number, ctx: Context, **values: Number) -> None:
-        super().__init__({s.kappa: kappa} | {getattr(s, name): value for name, value in values.items()}, ctx)
+    def __init__(self, task: PowerLawTask, values: Mapping[Expr, Number], ctx: Context) -> None:
+        super().__init__(values, ctx)
         self.task = task
 
     def compute(self, node: Expr) -> Number:
@@ -142,12 +142,14 @@ def _kappa(task: PowerLawTask, n: int, ridge: Ridge, ctx: Context) -> Number:
 
 
 def _risk_slope(task: PowerLawTask, n: int, kappa: Number, noise: Number) -> Number:
-    return _Sums(task, kappa, REAL, n=REAL.mpf(n), noise=noise).value(_RISK_SLOPE)
+    return _Sums(task, {s.kappa: kappa, s.n: REAL.mpf(n), s.noise: noise}, REAL).value(_RISK_SLOPE)
 
 
 @cache
 def _base_risk(task: PowerLawTask, n: int, ctx: Context) -> Number:
-    return _Sums(task, _kappa(task, n, _RIDGELESS, ctx), ctx, n=ctx.mpf(n), noise=ctx.zero).value(_RISK)
+    return _Sums(
+        task, {s.kappa: _kappa(task, n, _RIDGELESS, ctx), s.n: ctx.mpf(n), s.noise: ctx.zero}, ctx
+    ).value(_RISK)
 
 
 @cache
@@ -174,8 +176,8 @@ class PowerLawPoint(_Sums):
         # The paper asks for a limit at β = α + 1. The sums are exact there; only the formulas step aside.
         aside = Fraction(task.beta == task.alpha + 1, 10 ** (SUM_DIGITS + 2))
         values = {s.n: ctx.mpf(n), s.alpha: exact(task.alpha, ctx), s.beta: exact(task.beta + aside, ctx)}
-        Point.__init__(self, values, ctx)
-        self.task, self.n, self.ridge, self.noise = task, n, ridge, noise
+        super().__init__(task, values, ctx)
+        self.n, self.ridge, self.noise = n, ridge, noise
 
     @property
     def label(self) -> dict[str, str]:
@@ -195,8 +197,17 @@ class PowerLawPoint(_Sums):
             return self.value(chain_rule(node))
         if isinstance(node, RootOrZero):
             return self._root_or_zero(node.operand)
-        quantity = getattr(self, f"_{node.name}", None) if node.is_Symbol else None
-        return quantity() if quantity else super().compute(node)
+        quantities = {
+            s.kappa: self._kappa,
+            s.r: self._r,
+            s.relative_noise: self._relative_noise,
+            s.critical_noise: self._critical_noise,
+            s.delta: lambda: self.value(s.r * s.n * s.kappa),
+            s.base_test: lambda: _base_risk(self.task, self.n, self.ctx),
+            s.best_test: lambda: self._at(Ridge("best")).remembered(_RISK.xreplace({s.noise: EQ_71})),
+            s.best_r: lambda: self._at(Ridge("best")).resolve(s.r),
+        }
+        return quantities[node]() if node in quantities else super().compute(node)
 
     def _kappa(self) -> Number:
         if self.ridge.rule != "best":
@@ -212,23 +223,11 @@ class PowerLawPoint(_Sums):
             return self.ctx.zero
         return 1 - self.value(_Z) / self.n
 
-    def _delta(self) -> Number:
-        return self.value(s.r * s.n * s.kappa)
-
     def _relative_noise(self) -> Number:
         amount = exact(self.noise.amount, self.ctx)
         if self.noise.rule == "constant":
             return amount / self.resolve(s.base_test)
         return amount * self.ctx.sqrt(self.n) if self.noise.rule == "dominant" else amount
-
-    def _base_test(self) -> Number:
-        return _base_risk(self.task, self.n, self.ctx)
-
-    def _best_test(self) -> Number:
-        return self._at(Ridge("best")).remembered(_RISK.xreplace({s.noise: EQ_71}))
-
-    def _best_r(self) -> Number:
-        return self._at(Ridge("best")).resolve(s.r)
 
     def _critical_noise(self) -> Number:
         """The risk's slope at zero ridge is linear in the noise. This is where it vanishes."""

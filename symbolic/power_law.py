@@ -3,7 +3,7 @@
 Nothing here is a printed result. Each link is computed from the definitions and the link before it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -15,23 +15,22 @@ from eigencheck.language import symbols as s
 from eigencheck.language.operators import ModeIntegral, ModeSum, RootOrZero, Slope
 from eigencheck.language.settings import EXPONENT_RANGES, NoiseRule, PowerLaw, Range, RidgeRule, Setting
 from eigencheck.language.statements import Inequality, Statement
-from eigencheck.language.summands import Term, UnsupportedSummand, split
+from eigencheck.language.summands import split
 from eigencheck.language.symbols import declare
-from eigencheck.language.typesetting import latex
 from eigencheck.verification.evidence import Step
 
 from . import optimum
 from .asymptotics import Inconclusive, Remainder, Scale, Series
+from .continuum import SLACKS, ContinuumModel
 from .display import readable
 from .domain import Domain, Place
-from .eigensum import continuum, index_power
-from .model import Example, Model, step
+from .eigensum import continuum
+from .model import Example, Model
 
 u = declare("learned_fraction", "u", "Lemma 1's z, over n", positive=True)
 theta = declare("shrink_rate", r"\theta", "u may be as small as n^−θ", nonnegative=True)
 noise_rate = declare("noise_rate", "s", "the relative noise grows as n^s", positive=True)
 noise_factor = declare("noise_factor", "w", "the relative noise over n^s", positive=True)
-_SLACKS = tuple(declare(f"slack_{j}", f"s_{j}", "a positive slack", positive=True) for j in (1, 2))
 
 RATIO_RANGE = Range(s.r, high=S.One, closed=True)
 _UNFOLD = power_law().unfold
@@ -74,7 +73,7 @@ def _is_bounded_below_the_excess(statement: Statement) -> bool:
     )
 
 
-class PowerLawModel(Model):
+class PowerLawModel(ContinuumModel):
     large = s.n
     useful_depth = 1
 
@@ -82,7 +81,6 @@ class PowerLawModel(Model):
         super().__init__()
         self._setting, self._ridge = setting, setting.ridge
         self._takes_no_limit = statement is not None and not statement.is_asymptotic
-        self._falling: Term | None = None
         by_ridge = {"any": [Range(u, high=S.One), Range(theta, closed=True)], "fixed-ratio": [RATIO_RANGE]}
         by_noise = {
             "relative": [Range(s.relative_noise, closed=True)],
@@ -95,7 +93,7 @@ class PowerLawModel(Model):
             *by_ridge.get(self._ridge, ()),
             *by_noise.get(setting.noise, ()),
         )
-        self.domain = _domain(*self._sampled, *optimum.RANGES, Range(s.kappa), *map(Range, _SLACKS))
+        self.domain = _domain(*self._sampled, *optimum.RANGES, Range(s.kappa), *map(Range, SLACKS))
         self._written: dict[Expr, Expr] = {}
 
     def scale(self, depth: int) -> Scale:
@@ -137,8 +135,22 @@ class PowerLawModel(Model):
         if isinstance(expr, Remainder):
             return Remainder(self._write(expr.operand), expr.args[1])
         if expr.is_Symbol:
-            return getattr(self, f"_{expr.name}", lambda: expr)()
+            return self.quantities().get(expr, lambda: expr)()
         return expr.func(*map(self._write, expr.args)) if expr.args else expr
+
+    def quantities(self) -> dict[Expr, Callable[[], Expr]]:
+        """How each symbol that is not free is derived."""
+        return {
+            s.kappa: self._kappa,
+            s.r: self._r,
+            s.delta: self._delta,
+            s.relative_noise: self._relative_noise,
+            s.test: self._test,
+            s.base_test: lambda: self._borrow("zero", "zero"),
+            s.best_r: self._best_r,
+            s.best_test: self._best_test,
+            s.critical_noise: self._critical_noise,
+        }
 
     def _shown(self, text: str, quantity: Expr, expr: Expr) -> Expr:
         """`expr` as its tidied terms and a remainder, recorded as a step."""
@@ -148,72 +160,6 @@ class PowerLawModel(Model):
         self.note(text, quantity, scale.as_expr(tidied))
         return scale.as_expr(series)
 
-    # Lemma 1.
-
-    def _continuum(self, term: Term, factor: Expr = S.One) -> Expr:
-        if term.pole_order <= 0:
-            raise Inconclusive(f"the sum of {term.expr} has no continuum approximation")
-        integral = continuum(term)
-        if not all(self.domain.strict_sign(condition) > 0 for condition in integral.conditions):
-            raise Inconclusive(f"the integral of {term.expr} does not converge on the whole domain")
-        conditions = r" \text{ and } ".join(f"{latex(sympy.numer(each))} > 0" for each in integral.conditions)
-        value = readable(factor * integral.value, self.domain)
-        self.add(
-            step(
-                "With y = κ i^α, this integral is a Mellin transform.",
-                ModeIntegral(factor * term.expr, 0),
-                value,
-            ),
-            Step("It converges on these conditions, which α > 1 and 1 < β < 2α + 1 imply:", conditions),
-        )
-        return factor * integral.value
-
-    def _terms(self, summand: Expr) -> tuple[tuple[Expr, Term], ...]:
-        try:
-            return split(summand)
-        except UnsupportedSummand as error:
-            raise Inconclusive(str(error)) from error
-
-    def _eigensum(self, node: ModeSum) -> Expr:
-        self.trust("The contour of a Mellin inversion may be moved past its poles.")
-        terms = self._terms(node.operand)
-        total = Add(*(self._continuum(term, factor) + factor * Remainder(1) for factor, term in terms))
-        error = Remainder(Add(*(factor.as_coeff_Mul()[1] for factor, _ in terms)))
-        self.note(
-            "The transform's next pole, and any first modes, leave",
-            node,
-            ModeIntegral(node.operand, 0) + error,
-        )
-        return total
-
-    # Equation 75: the sum of a function that falls from 1 lies between its integrals from 0 and from 1.
-
-    def _falling_from_one(self, summand: Expr) -> tuple[Expr, Expr, Expr]:
-        """The integral from 0, and two slacks: from it down to the sum, and on to the integral from 1."""
-        (factor, term), *others = self._terms(summand)
-        if others or factor != 1 or index_power(term) != 0:
-            raise Inconclusive("the summand is not known to fall from 1")
-        if self._falling not in (None, term):
-            raise Inconclusive("the slacks of two different summands cannot be compared")
-        self._falling = term
-        self.note(
-            "The summand falls strictly from 1 as i grows. So each term lies between the integrals "
-            "over the unit intervals beside it, and the integral over (0, 1) is below 1."
-        )
-        return self._continuum(term), *(slack / (1 + Add(*_SLACKS)) for slack in _SLACKS)
-
-    def _integral(self, summand: Expr, start: Expr) -> Expr:
-        if start == 0:
-            return Add(*(self._continuum(term, factor) for factor, term in self._terms(summand)))
-        if start != 1:
-            raise Inconclusive("only integrals from 0 and from 1 are known")
-        whole, to_the_sum, to_the_integral = self._falling_from_one(summand)
-        return whole - to_the_sum - to_the_integral
-
-    def _between_integrals(self, summand: Expr) -> Expr:
-        whole, to_the_sum, _ = self._falling_from_one(summand)
-        return whole - to_the_sum
-
     # κ, the fitting ratio and the noise.
 
     def _kappa(self) -> Expr:
@@ -221,28 +167,21 @@ class PowerLawModel(Model):
         self._continuum(term)
         integral = continuum(term)
         if self._ridge == "any":
-            learned, text = (
-                u * s.n,
-                "Let u be the integral for z over n. It is at most 1 + O(1/n), "
-                "and may be as small as any power of n. Then",
-            )
+            learned = u * s.n
+            text = "Let u be the integral for z, over n. It is at most 1 + O(1/n), and may be tiny. Then"
         elif self._ridge in ("constant", "sublinear"):
             raise Inconclusive("κ has no closed form under this rule for the ridge")
         else:
-            learned, text = (
-                s.n * (1 - self._write(s.r)) + Remainder(1),
-                "Equations 65 and 70 say z = n(1 − r). Solving Lemma 1's z for κ,",
-            )
+            learned = s.n * (1 - self._write(s.r)) + Remainder(1)
+            text = "Equations 65 and 70 say z = n(1 − r). Solving Lemma 1's z for κ,"
         return self._shown(text, s.kappa, (learned / integral.constant) ** (-1 / integral.power))
 
     def _r(self) -> Expr:
         if self._ridge == "any":
             return self._shown("Equations 65 and 70 say r = 1 − z/n, so", s.r, 1 - self._write(_Z) / s.n)
-        return (
-            {"zero": S.Zero, "fixed-ratio": s.r}.get(self._ridge)
-            if self._ridge != "best"
-            else self._write(s.best_r)
-        )
+        if self._ridge == "best":
+            return self._write(s.best_r)
+        return S.Zero if self._ridge == "zero" else s.r
 
     def _delta(self) -> Expr:
         return self._write(s.r * s.n * s.kappa)
@@ -263,9 +202,6 @@ class PowerLawModel(Model):
         for text in trusted:
             self.trust(text)
         return risk
-
-    def _base_test(self) -> Expr:
-        return self._borrow("zero", "zero")
 
     def _test(self) -> Expr:
         noise = S.Zero if self._setting.noise == "zero" else self._write(_UNFOLD(s.noise))
@@ -350,7 +286,7 @@ class PowerLawModel(Model):
         return (*free, optimum.RANGES[0]), _derived_optimum().given_the_root()
 
     def bounds(self) -> list[tuple[Place, list[Step]]]:
-        return _derived_optimum().bounds(_SLACKS[0]) if s.best_test in self._written else []
+        return _derived_optimum().bounds(SLACKS[0]) if s.best_test in self._written else []
 
 
 @cache

@@ -10,10 +10,11 @@ from eigencheck.language.settings import EXPONENT_RANGES, Range
 from eigencheck.language.summands import Term
 from eigencheck.language.symbols import alpha, beta, declare, kappa, n, r, z
 
+from ..continuum import terms_of
 from ..display import readable
 from ..domain import Domain
 from ..eigensum import continuum, index_power
-from .proofs import ProofModel, require, terms_of
+from .proofs import ProofModel, require
 
 index = declare("mode_index", "i", "a mode's index, as a real number", positive=True)
 share = declare("unknown_share", r"\theta", "some number in (0, 1), which depends on the sum", positive=True)

@@ -22,12 +22,13 @@ from eigencheck.language.symbols import alpha, beta, declare, kappa, n, r, relat
 from eigencheck.verification.evidence import Step
 
 from ..asymptotics import Remainder, Scale, Series
+from ..continuum import CONTOUR, terms_of
 from ..display import readable
 from ..domain import Domain
 from ..explicit import size
 from ..optimum import root
-from .mellin_series import CONTOUR, continuum_factor, continuum_power, zeta_factor
-from .proofs import ProofModel, require, terms_of
+from .mellin_series import continuum_factor, continuum_power, zeta_factor
+from .proofs import ProofModel, require
 
 log_n = declare("log_n", r"\log n", "grows more slowly than any power of n", positive=True)
 h = declare("inverse_n", "h", "1/n, kept as a parameter so that nothing is expanded in it", nonnegative=True)

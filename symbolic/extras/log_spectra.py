@@ -19,8 +19,9 @@ from eigencheck.language.summands import Term
 from eigencheck.language.symbols import beta, declare, kappa, n, r
 
 from ..asymptotics import Inconclusive, Scale
+from ..continuum import terms_of
 from ..domain import Domain
-from .proofs import ProofModel, require, terms_of
+from .proofs import ProofModel, require
 
 N = declare("turning_mode", "N", "the mode whose eigenvalue is κ", positive=True)
 log_N = declare("log_turning_mode", r"(\log N)", "its logarithm", positive=True)

@@ -22,7 +22,6 @@ from ..eigensum import index_power, mellin
 Exponents = Mapping[Symbol, Expr]
 
 _ORDER = Dummy("m", positive=True)
-CONTOUR = "The contour of a Mellin inversion may be moved past its poles."
 
 
 def continuum_power(term: Term, exponents: Exponents) -> Expr:

@@ -1,6 +1,6 @@
 """Which models cover each setting of our own results."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from sympy import Expr
 
@@ -44,6 +44,9 @@ class BestMultipleModel(ProofModel, PowerLawModel):
 
     def __init__(self) -> None:
         super().__init__(power_law(ridge="fixed-ratio"), None, EXPONENT_RANGES[1])
+
+    def quantities(self) -> dict[Expr, Callable[[], Expr]]:
+        return super().quantities() | {best_multiple: self._best_multiple}
 
     def _best_multiple(self) -> Expr:
         found = self._optimum().best_multiple

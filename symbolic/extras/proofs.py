@@ -2,10 +2,6 @@
 
 from collections.abc import Iterator
 
-from sympy import Expr
-
-from eigencheck.language.summands import Term, UnsupportedSummand, split
-
 from ..asymptotics import Inconclusive
 from ..model import Example, Model
 
@@ -22,10 +18,3 @@ class ProofModel(Model):
 def require(verified: bool, what: str) -> None:
     if not verified:
         raise Inconclusive(f"it could not be verified that {what}")
-
-
-def terms_of(summand: Expr) -> tuple[tuple[Expr, Term], ...]:
-    try:
-        return split(summand)
-    except UnsupportedSummand as error:
-        raise Inconclusive(str(error)) from error

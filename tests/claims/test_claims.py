@@ -62,13 +62,13 @@ def test_witness(record, claim_id, kind):
     ]
 
 
-@pytest.mark.parametrize("claim_id", map(case, CLAIMS))
+@pytest.mark.parametrize("claim_id", [*map(case, CLAIMS)])
 def test_verdict(record, claim_id):
     assert record["verdict"] == expected_verdict(CLAIMS[claim_id])
     assert not record["disagreement"]
 
 
-@pytest.mark.parametrize("claim_id", map(case, sorted(REFUTED | CONDITIONAL)))
+@pytest.mark.parametrize("claim_id", [*map(case, sorted(REFUTED | CONDITIONAL))])
 def test_a_failure_has_an_enclosed_counterexample_and_a_checked_correction(record, claim_id):
     enclosures = record["counterexample"]["enclosures"]
     assert enclosures
