@@ -34,7 +34,7 @@ N, TEST_POINTS, FEATURE_RIDGES = 256, 744, np.array([1e-3, 1e-1, 1.0])
 ADDED_NOISES = 0, 1, 5, 50
 # Appendix A's things that one can ride.
 CIFAR_POSITIVE = 0, 1, 7, 8, 9
-MYRTLE_SIDE, MYRTLE_POINTS = 8, 1000
+MYRTLE_SIDE, MYRTLE_POINTS = 8, 600
 
 
 @dataclass(frozen=True)
