@@ -81,7 +81,7 @@ def _design_effect(values: Floats, held: HeldOut) -> float:
         edges = held.edges(size)
         sums = np.add.reduceat(change, edges[:-1])
         between += float(np.sum(sums**2 / np.diff(edges)) / (change.var() or 1))
-        freedom += held.groups[size] - 1
+        freedom += int(held.groups[size]) - 1
     return between / freedom if between else 1.0
 
 

@@ -75,12 +75,12 @@ def forecast_plots(result: Measurement) -> list[Curves]:
     centre = best if 0 < best < np.inf else min(samples * result.curve.kappa[-1], scale)
     ridges = np.geomspace(centre / 100, centre * 100, 41)
     sizes = np.geomspace(samples / 16, samples * 16, 33)
-    by_ridge = [_band("forecast", ridges, result.predict(samples, ridge=ridges))]
+    by_ridge = _with_interval("forecast", ridges, result.predict(samples, ridge=ridges))
     by_samples = [
-        _band("ridgeless", sizes, result.predict(sizes)),
-        _band("best ridge", sizes, result.optimal_ridge(sizes)),
+        *_with_interval("ridgeless", sizes, result.predict(sizes)),
+        *_with_interval("best ridge", sizes, result.optimal_ridge(sizes)),
     ]
-    by_features = [_band("best ridge", sizes, result.optimal_ridge(samples, sizes))]
+    by_features = _with_interval("best ridge", sizes, result.optimal_ridge(samples, sizes))
     return [
         Curves(f"Choosing the ridge, n = {samples:,}", Axis("ridge δ", "log"), ERROR, by_ridge),
         Curves("More samples", SAMPLES, ERROR, by_samples),
@@ -101,7 +101,7 @@ def sweep_plot(fits: Sequence[SweepFit]) -> Curves:
     )
 
 
-def _series(label: str, x: Floats, y: Floats, style: Literal["line", "points"] = "line") -> Series:
+def _series(label: str, x: Floats, y: Floats, style: Literal["line", "dashed", "points"] = "line") -> Series:
     return Series(label, x.tolist(), y.tolist(), style)
 
 
@@ -109,15 +109,7 @@ def _power_law(label: str, x: Floats, y: Floats, slope: float) -> Series:
     return _series(label, x, np.exp(np.mean(np.log(y) + slope * np.log(x)) - slope * np.log(x)))
 
 
-def _band(label: str, x: Floats, forecast: Forecast) -> Series:
-    """A band is symmetric, so it takes the interval's mean half-width."""
-    shares = np.divide(
-        [forecast.test_low, forecast.test_high],
-        forecast.test,
-        where=np.isfinite(forecast.test) & (forecast.test > 0),
-        out=np.ones((2, len(x))),
-    )
-    half_width = np.nan_to_num(forecast.test, posinf=0) * np.minimum(
-        np.nan_to_num(shares[1] - shares[0]) / 2, 0.9
-    )
-    return Series(label, x.tolist(), forecast.test.tolist(), error=half_width.tolist())
+def _with_interval(label: str, x: Floats, forecast: Forecast) -> list[Series]:
+    """The interval is lopsided, so its ends are dashed lines and not a band."""
+    ends = [_series(label, x, end, "dashed") for end in (forecast.test_low, forecast.test_high)]
+    return [_series(label, x, forecast.test), *ends]
