@@ -75,17 +75,21 @@ class _Check:
                 samples.append(_Sample(*[REAL.nan] * 5))
         return samples
 
-    def require_a_sound_value(self, point: Point) -> None:
-        """A formula such as (1 + 1/n)ⁿ is lost to rounding at these sizes, and must not be refuted for
-        that."""
+    def keeps_its_digits(self, point: Point) -> bool:
+        """Rounding ruins a formula such as (1 + 1/n)ⁿ at these sizes, and that must not refute it."""
         # Interval arithmetic has no ζ, so its values enter as those of symbols do.
         zetas = {Dummy(): each for each in self.rhs.atoms(zeta)}
         rhs = self.rhs.xreplace({each: symbol for symbol, each in zetas.items()})
-        low, high = endpoints(evaluate(rhs, INTERVAL, lambda x: INTERVAL.mpf(point.value(zetas.get(x, x)))))
+        try:
+            low, high = endpoints(
+                evaluate(rhs, INTERVAL, lambda x: INTERVAL.mpf(point.value(zetas.get(x, x))))
+            )
+        except Unavailable:
+            return False
         if high - low <= point.resolution * abs(point.remembered(self.lhs)):
-            return
-        if low * high <= 0 or abs(REAL.log(high / low)) > point.resolution * max(1, abs(REAL.log(abs(low)))):
-            raise Unavailable("the formula loses its digits to rounding at large sizes")
+            return True
+        spread = abs(REAL.log(high / low)) if low * high > 0 else REAL.inf
+        return bool(spread != REAL.inf and spread <= point.resolution * max(1, abs(REAL.log(abs(low)))))
 
     def outcome(self, sizes: Sequence[int], samples: Sequence[_Sample]) -> Outcome:
         measures = [sample.measure for sample in samples]
@@ -110,21 +114,25 @@ def judge(statement: Statement, paths: Iterable[Path], brief: bool) -> Evidence:
     followed: list[tuple[Path, list[_Sample]]] = []
     unclear = []
     for path in paths:
-        samples = []
-        for size in path.sizes[-3:]:
-            try:
-                samples.append(check.sample(path.point(size)))
-            except Undefined as error:
-                return undefined(path.point(size), error)
+        try:
+            samples = [check.sample(path.point(size)) for size in path.sizes[-3:]]
+        except Undefined as error:
+            # If it has a value at a moderate size, rounding may be what took it away.
+            if REAL.isnan(check.lead_up(path)[-1].gap):
+                return undefined(path.point(path.sizes[-4]), error)
+            unclear.append(path.name)
+            continue
         outcome = check.outcome(path.sizes, samples)
-        if outcome is Outcome.REFUTES:
-            check.require_a_sound_value(path.point(path.sizes[-1]))
+        if outcome is Outcome.REFUTES and check.keeps_its_digits(path.point(path.sizes[-1])):
             return _refutation(check, path, samples if brief else check.lead_up(path) + samples, brief)
-        if outcome is Outcome.UNDECIDED:
+        if outcome is not Outcome.SUPPORTS:
             unclear.append(path.name)
         followed.append((path, samples))
     if unclear:
-        summary = f"{check.measure_name} has not settled on {len(unclear)} paths, such as {unclear[0]}."
+        summary = (
+            f"{check.measure_name} has not settled, or is lost to rounding, "
+            f"on {len(unclear)} paths, such as {unclear[0]}."
+        )
         return Evidence(Kind.NUMERIC, Outcome.UNDECIDED, summary)
     if not brief:
         followed = [(path, check.lead_up(path) + samples) for path, samples in followed]

@@ -56,7 +56,6 @@ def rewritings(statement: Statement) -> Iterator[tuple[str, Change]]:
         "expanded": sympy.expand(formula, deep=not formula.has(Slope)),
         "over one denominator": sympy.together(formula),
         "with a cancelling factor": sympy.expand_mul(formula * padding, deep=False) / padding,
-        "with definitions written out": statement.setting.unfold(formula),
         "by the reflection formula": formula.replace(
             sympy.sin, lambda x: pi / (sympy.gamma(x / pi) * sympy.gamma(1 - x / pi))
         ),
@@ -69,6 +68,9 @@ def rewritings(statement: Statement) -> Iterator[tuple[str, Change]]:
         if form not in seen:
             seen.add(form)
             yield name, _substitution(form)
+    if statement.setting.unfold(formula) != formula:
+        # Lines that share a formula may define its symbols differently.
+        yield "with definitions written out", lambda each: each.with_rhs(each.setting.unfold(each.rhs))
 
 
 def _substitution(formula: Expr) -> Change:
