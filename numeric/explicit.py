@@ -53,7 +53,7 @@ def region_points(setting: Region, seed: int) -> list[Point]:
 
 def region_paths(setting: Region, seed: int) -> Iterator[Path]:
     # Moderate values only, so that the sizes reach the limit.
-    for place in sample(setting.ranges, _PATHS, seed, decades=1):
+    for place in sample(setting.ranges, _PATHS, seed, decades=0):
         assert setting.limit is not None
         name = ", ".join(f"{plain(x)} = {value}" for x, value in place.items() if x != setting.limit[0])
         yield Path(
