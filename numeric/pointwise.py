@@ -32,7 +32,7 @@ def judge(statement: Statement, points: Iterable[Point]) -> Evidence:
             continue
         gap = relative_gap(exact_side, formula)
         resolution = max(resolution, point.resolution)
-        outcome = _outcome(statement, gap, point, lhs - rhs)
+        outcome = _outcome(statement, gap, abs(formula), point, lhs - rhs)
         unclear += outcome is Outcome.UNDECIDED
         if outcome is Outcome.REFUTES:
             summary = f"The left side is {short(exact_side, 12)} and the right side {short(formula, 12)}."
@@ -58,7 +58,7 @@ def judge(statement: Statement, points: Iterable[Point]) -> Evidence:
     return Evidence(Kind.NUMERIC, Outcome.SUPPORTS, summary, resolution=float(resolution))
 
 
-def _outcome(statement: Statement, gap: Number, point: Point, difference: Expr) -> Outcome:
+def _outcome(statement: Statement, gap: Number, scale: Number, point: Point, difference: Expr) -> Outcome:
     """What looks like a failure counts only once interval arithmetic confirms it, where there is any."""
 
     def allows(sign: Number) -> bool:
@@ -70,10 +70,12 @@ def _outcome(statement: Statement, gap: Number, point: Point, difference: Expr) 
     if allows(seen):
         return Outcome.SUPPORTS
     try:
-        low, high = map(REAL.sign, endpoints(point.enclosed().value(difference)))
+        ends = endpoints(point.enclosed().value(difference))
     except Unavailable:
         return Outcome.REFUTES if seen else Outcome.UNDECIDED
-    possible = {allows(sign) for sign in (-1, 0, 1) if low <= sign <= high}
+    if not isinstance(statement, Inequality) and max(map(abs, ends)) <= point.resolution * scale:
+        return Outcome.SUPPORTS
+    possible = {allows(sign) for sign in (-1, 0, 1) if REAL.sign(ends[0]) <= sign <= REAL.sign(ends[1])}
     return Outcome.UNDECIDED if len(possible) > 1 else Outcome.SUPPORTS if possible.pop() else Outcome.REFUTES
 
 

@@ -55,6 +55,10 @@ def verify(
         raise InputError("--sample needs --mutate")
     select(ids or [])
     _require_writable(out)
+    if data:
+        from ..measurement.datasets import read_dataset
+
+        read_dataset(data)
     run = Run(profile.value, seed, data and data.resolve())
     with Panel(time_limit or runner.TIME_LIMITS[profile]) as panel, _progress_bars() as progress:
         report = runner.verify(ids or [], run, panel, progress, (sample or math.inf) if mutate else 0)
