@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+STUDIES := study or tail_bias or 20000_points
 
-.PHONY: report test lint mutate benchmark publish
+.PHONY: report test lint mutate benchmark studies publish
 
 report: $(READY)
 	$(BIN)/eigencheck verify
@@ -20,10 +21,13 @@ mutate: $(READY)
 	$(BIN)/eigencheck verify --mutate
 
 benchmark: $(READY)
-	$(BIN)/pytest tests/benchmarks --benchmark-only
+	$(BIN)/pytest tests/benchmarks --benchmark-only -k "not ($(STUDIES))"
+
+studies: $(READY)
+	$(BIN)/pytest tests/benchmarks --benchmark-only -s -k "$(STUDIES)"
 
 publish: $(READY)
-	$(BIN)/eigencheck verify --profile paper --mutate --out reports/published
+	$(BIN)/eigencheck verify --profile paper --mutate $(if $(DATA),--data $(DATA)) --out reports/published
 	rm reports/published/report.html
 
 $(READY): pyproject.toml

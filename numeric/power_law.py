@@ -1,6 +1,6 @@
 """Kernel regression on infinite power laws: the exact equations, solved with the exact sums."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, lru_cache, partial
@@ -197,7 +197,7 @@ class PowerLawPoint(_Sums):
             return self.value(chain_rule(node))
         if isinstance(node, RootOrZero):
             return self._root_or_zero(node.operand)
-        quantities = {
+        quantities: dict[Expr, Callable[[], Number]] = {
             s.kappa: self._kappa,
             s.r: self._r,
             s.relative_noise: self._relative_noise,

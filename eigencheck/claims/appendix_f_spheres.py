@@ -137,7 +137,8 @@ CLAIMS = section(
         readings=[
             *_READINGS,
             "It is judged twice: with the true z, and with the z that the text prints.",
-            "The text expects it to equal Mei and Montanari's risk. The correction does: see extra-mei-montanari.",
+            "The text expects it to equal Mei and Montanari's risk. The correction does: "
+            "see extra-mei-montanari.",
         ],
         correction=Correction(
             [Limit(test, EQ_59_CORRECTED, PROPORTIONAL)],

@@ -23,7 +23,7 @@ REAL.dps = INTERVAL.dps = DIGITS
 
 # A sum this much smaller than its terms is rounding error.
 ROUNDING = REAL.mpf(10) ** (20 - DIGITS)
-# mpmath would spend unbounded time and memory on exp(exp(10⁴⁰)), and a sine of a huge angle has no digits left.
+# mpmath would never finish exp(exp(10⁴⁰)), and the sine of a huge angle has no digits left.
 _LARGEST_EXPONENT, _LARGEST_ARGUMENT = REAL.mpf(10) ** 3000, REAL.mpf(10) ** 100
 _LARGEST_ZETA, _LONGEST_PRINTED = 10**4, 10**9
 _FUNCTIONS = {sympy.sin: "sin", sympy.cos: "cos", sympy.tan: "tan", sympy.log: "log", sympy.gamma: "gamma"}

@@ -8,8 +8,8 @@ import sympy
 from sympy import Add, Expr, Rational, S, Symbol, default_sort_key, pi
 
 from ..language import symbols as s
-from ..language.extras import ExactPowerLaw
 from ..language.experiments import Observation
+from ..language.extras import ExactPowerLaw
 from ..language.operators import ModeIntegral, ModeSum, Slope
 from ..language.settings import Matrices, PowerLaw, Spectra
 from ..language.statements import Expansion, Inequality, Statement

@@ -2,12 +2,12 @@ import re
 import sys
 
 import pytest
-from eigencheck.symbolic.extras import any_sum
 
 import eigencheck as ec
 from eigencheck.cli import main
 from eigencheck.language.parsing import parse
 from eigencheck.language.symbols import alpha, beta, kappa
+from eigencheck.symbolic.extras import any_sum
 
 
 @pytest.fixture

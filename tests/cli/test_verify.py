@@ -38,7 +38,7 @@ def test_an_error_in_the_paper_is_a_result_and_only_that_claim_is_checked(tmp_pa
     [
         (["verify", "lemma-100"], "lemma-10"),
         (["verify", "--out", "file/report"], "cannot be written"),
-        (["verify", "--data", "."], "MNIST"),
+        (["verify", "--data", "."], "train-images"),
         (["show", "theorm-2"], "theorem-2"),
         (["try", "eq-74", "kapa"], "did you mean kappa"),
         (["try", "eq-74", "lam"], "inside sum"),

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from eigencheck.numeric.points import Point
 
 import eigencheck as ec
 from eigencheck.claims.catalogue import CLAIMS
 from eigencheck.language import symbols as s
 from eigencheck.language.evaluation import REAL
+from eigencheck.numeric.points import Point
 
 (STATEMENT,) = next(claim.statements for claim in CLAIMS if claim.id == "extra-closed-form")
 

@@ -1,11 +1,11 @@
 """Each model of our own results must fail to prove a nearby false formula, which the sums must refute."""
 
 import pytest
-from eigencheck.numeric.witness import WITNESS as NUMERIC
-from eigencheck.symbolic.witness import WITNESS as SYMBOLIC
 
 from eigencheck.claims.extras import CLAIMS
 from eigencheck.language.parsing import names_in, parse
+from eigencheck.numeric.witness import WITNESS as NUMERIC
+from eigencheck.symbolic.witness import WITNESS as SYMBOLIC
 from eigencheck.verification.witness import Run
 
 STATEMENTS = {claim.id.removeprefix("extra-"): claim.statements for claim in CLAIMS}

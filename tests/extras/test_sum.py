@@ -5,13 +5,13 @@ from fractions import Fraction
 import mpmath
 import pytest
 import sympy
-from eigencheck.symbolic.extras import any_sum
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import eigencheck as ec
 from eigencheck.claims.appendix_i_sums import EQ_74
 from eigencheck.language.symbols import alpha, beta, kappa
+from eigencheck.symbolic.extras import any_sum
 
 mp = mpmath.MPContext()
 mp.dps = 60

@@ -4,12 +4,6 @@ import math
 
 import numpy as np
 import pytest
-from eigencheck.gpu_checks import extra_relu_sphere as sphere
-from eigencheck.numeric.extras.log_sums import LogTask, log_sum
-from eigencheck.numeric.points import Point
-from eigencheck.symbolic.asymptotics import Inconclusive
-from eigencheck.symbolic.extras import best_constant
-from eigencheck.symbolic.extras.bernstein import boxes_that_certify
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mpmath import MPContext
@@ -17,8 +11,14 @@ from sympy import Poly, Rational
 from sympy.abc import x, y
 
 from eigencheck.claims.extras import mei_montanari
+from eigencheck.gpu_checks import extra_relu_sphere as sphere
 from eigencheck.language.evaluation import REAL
 from eigencheck.language.extras import chi, psi1, psi2
+from eigencheck.numeric.extras.log_sums import LogTask, log_sum
+from eigencheck.numeric.points import Point
+from eigencheck.symbolic.asymptotics import Inconclusive
+from eigencheck.symbolic.extras import best_constant
+from eigencheck.symbolic.extras.bernstein import boxes_that_certify
 
 INSIDE = st.fractions(0, 1, max_denominator=50).map(Rational)
 

@@ -4,13 +4,13 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy import stats
+
+import eigencheck as ec
 from eigencheck.gpu_checks.entries import NAMED, Entries
 from eigencheck.gpu_checks.explicit import realise, regress
 from eigencheck.gpu_checks.power_laws import EXPONENTS, ROOTS
 from eigencheck.gpu_checks.untruncated import HEAD_PER_SAMPLE, regress_untruncated, tail_after
-from scipy import stats
-
-import eigencheck as ec
 
 N, MODES = 4, 7
 EIGENVALUES = np.arange(1.0, MODES + 1) ** -1.5

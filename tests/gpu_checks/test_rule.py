@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from eigencheck.gpu_checks import rule
-from eigencheck.gpu_checks.formulas import Scope
-from eigencheck.gpu_checks.study import Cell, Sample, Study, jackknife, measured
 from scipy import stats
 from sympy import Rational, S, log, sqrt
 
 from eigencheck import Task
+from eigencheck.gpu_checks import rule
+from eigencheck.gpu_checks.formulas import Scope
+from eigencheck.gpu_checks.study import Cell, Sample, Study, jackknife, measured
 from eigencheck.language.symbols import lam, mse_test, n
 from eigencheck.verification.evidence import Outcome
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 import sympy
-from eigencheck.gpu_checks.formulas import Scope
 from scipy.optimize import brentq
 from sympy import Piecewise, Rational
 
 from eigencheck import Task
+from eigencheck.gpu_checks.formulas import Scope
 from eigencheck.language.evaluation import Unavailable
 from eigencheck.language.operators import FeatureMean, ModeSum, Slope
 from eigencheck.language.symbols import alpha, beta, delta, gamma, k, kappa, lam, n, v2

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sympy import Max, Piecewise, Rational, erf, sqrt
+
+from eigencheck.claims.catalogue import CLAIMS
 from eigencheck.gpu_checks import judging, tasks
 from eigencheck.gpu_checks.entries import GAUSSIAN
 from eigencheck.gpu_checks.question import question_of
 from eigencheck.gpu_checks.study import Plan
 from eigencheck.gpu_checks.witness import WITNESS
-from sympy import Max, Piecewise, Rational, erf, sqrt
-
-from eigencheck.claims.catalogue import CLAIMS
 from eigencheck.language import symbols as s
 from eigencheck.language.experiments import Experiment
 from eigencheck.language.settings import Spectra

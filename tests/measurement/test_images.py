@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from eigencheck.gpu_checks import images
-from eigencheck.gpu_checks.question import question_of
 from support.kernel_tasks import FASHION, needs_fashion, power_law
 
 from eigencheck.claims.catalogue import CLAIMS
+from eigencheck.gpu_checks import images
+from eigencheck.gpu_checks.question import question_of
 from eigencheck.verification.evidence import Evidence, Kind, Outcome
 from eigencheck.verification.witness import Run
 

@@ -2,14 +2,14 @@ from fractions import Fraction
 
 import mpmath
 import pytest
-from eigencheck.numeric.eigensum import Divergent, PowerLawTask, eigensum, exact, mode_integral
-from eigencheck.numeric.roots import decreasing_root
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import S
 
 from eigencheck.language.evaluation import INTERVAL, REAL, endpoints
 from eigencheck.language.summands import Term
+from eigencheck.numeric.eigensum import Divergent, PowerLawTask, eigensum, exact, mode_integral
+from eigencheck.numeric.roots import decreasing_root
 
 LEARNED, SQUARED, MISSED = (Term(*map(S, powers)) for powers in ((1, 0, 1), (2, 0, 2), (0, 1, 2)))
 

@@ -1,8 +1,8 @@
 import pytest
-from eigencheck.numeric.power_law import SIZES
-from eigencheck.numeric.trends import stays_bounded, vanishes
 
 from eigencheck.language.evaluation import REAL
+from eigencheck.numeric.power_law import SIZES
+from eigencheck.numeric.trends import stays_bounded, vanishes
 
 
 def along(function):

@@ -3,9 +3,6 @@
 import math
 from fractions import Fraction
 
-from eigencheck.numeric.eigensum import PowerLawTask, eigensum
-from eigencheck.numeric.roots import decreasing_root
-from eigencheck.numeric.spectrum import Level, Problem, SpectrumPoint
 from sympy import S
 
 import eigencheck as ec
@@ -13,6 +10,9 @@ from eigencheck.claims.estimates import kernel, random_features
 from eigencheck.language import symbols as s
 from eigencheck.language.evaluation import REAL
 from eigencheck.language.summands import Term
+from eigencheck.numeric.eigensum import PowerLawTask, eigensum
+from eigencheck.numeric.roots import decreasing_root
+from eigencheck.numeric.spectrum import Level, Problem, SpectrumPoint
 
 
 def problem(task, n, k, ridge):

@@ -2,10 +2,6 @@
 
 import pytest
 import sympy
-from eigencheck.symbolic.asymptotics import Inconclusive, Remainder, Scale
-from eigencheck.symbolic.domain import NONNEGATIVE, POSITIVE, Domain
-from eigencheck.symbolic.eigensum import continuum
-from eigencheck.symbolic.refutation import sign_at
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Rational, S, exp, gamma, log, pi, sin, sqrt
@@ -13,6 +9,10 @@ from sympy import Rational, S, exp, gamma, log, pi, sin, sqrt
 from eigencheck.language.settings import EXPONENT_RANGES, Range
 from eigencheck.language.summands import Term
 from eigencheck.language.symbols import alpha, beta, kappa, n, r
+from eigencheck.symbolic.asymptotics import Inconclusive, Remainder, Scale
+from eigencheck.symbolic.domain import NONNEGATIVE, POSITIVE, Domain
+from eigencheck.symbolic.eigensum import continuum
+from eigencheck.symbolic.refutation import sign_at
 
 DOMAIN = Domain([*EXPONENT_RANGES, Range(r, high=1, closed=True)])
 LEAVES = [S(1), S(2), alpha, beta, r, 1 - r, alpha - beta, (1 - r) ** beta, alpha**-beta, sqrt(alpha - 1)]

@@ -1,8 +1,6 @@
 """False statements that a careless rule would prove."""
 
 import pytest
-from eigencheck.symbolic.domain import Domain
-from eigencheck.symbolic.witness import WITNESS
 from sympy import Piecewise, S, log, tan
 
 from eigencheck.claims.catalogue import CLAIMS
@@ -12,6 +10,8 @@ from eigencheck.language.parsing import names_in, parse
 from eigencheck.language.settings import EXPONENT_RANGES, Range
 from eigencheck.language.statements import Limit
 from eigencheck.language.symbols import alpha, best_test, beta, r, test
+from eigencheck.symbolic.domain import Domain
+from eigencheck.symbolic.witness import WITNESS
 from eigencheck.verification.witness import Run
 
 FIRST_LINES = {claim.id: claim.statements[0] for claim in CLAIMS if claim.statements}

@@ -4,8 +4,6 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from eigencheck.numeric.points import Point
-from eigencheck.numeric.spectrum import solve
 from support import exact_risk
 
 import eigencheck as ec
@@ -13,6 +11,8 @@ from eigencheck.claims import post
 from eigencheck.claims.catalogue import CLAIMS
 from eigencheck.language import symbols as s
 from eigencheck.language.evaluation import REAL
+from eigencheck.numeric.points import Point
+from eigencheck.numeric.spectrum import solve
 
 STATEMENTS = {claim.id: claim.statements for claim in CLAIMS}
 EXPONENTS = [
