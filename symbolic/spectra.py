@@ -134,7 +134,7 @@ class SpectraModel(Model):
 
     def examples(self) -> Iterator[Example]:
         setting = self._setting
-        for shares, powers, noise, gaps in () if setting.limit else _spectra():
+        for shares, powers, noise, gaps in _spectra():
             learnable = any(share * power for share, power in zip(shares, powers, strict=True))
             if (all(shares) or not setting.finite) and (learnable or not setting.learnable):
                 yield self._example(shares, powers, S.Zero if setting.teacher else noise, gaps)
@@ -153,11 +153,13 @@ class SpectraModel(Model):
             for symbol, each in self._sums.summands.items()
         }
         place |= modes[0] | {s.gamma: S.One, a: gaps[0], b: gaps[1], s.noise: noise}
+        if self._setting.limit == "large-ridge":
+            place |= {s.n: gaps[0], s.k: gaps[1]}
         label = {"λ": ", ".join(map(str, eigenvalues)), "v²": ", ".join(map(str, powers)), "σ²": str(noise)}
-        label |= {
-            name: str(x.xreplace(self._state).xreplace(place))
-            for name, x in zip("nkδκγ", _STATE, strict=True)
+        state = {
+            name: x.xreplace(self._state).xreplace(place) for name, x in zip("nkδκγ", _STATE, strict=True)
         }
+        label |= {name: str(value) for name, value in state.items() if value.is_number}
         return Example(label | ({"k": "∞"} if self._setting.kernel else {}), place)
 
 

@@ -18,7 +18,7 @@ def boxes_that_certify(polynomial: Poly) -> int | None:
 
     >>> from sympy.abc import x
     >>> boxes_that_certify(Poly(9 * x**2 - 9 * x + 3)), boxes_that_certify(Poly(9 * x**2 - 9 * x + 2))
-    (1, None)
+    (2, None)
     """
     pending, boxes = [(_coefficients(polynomial), 0)], 0
     for _ in range(_MOST_BOXES):

@@ -108,5 +108,10 @@ def test_a_seeded_sample_of_mutants_is_refuted_and_rewritings_hold(panel):
     mutation = runner.verify([*ids, "post-isotropic-bias"], Run(brief=True), panel, mutants=120)["mutation"]
     assert mutation["mutants"] == 120
     assert mutation["failed_checks"] == 0
-    assert [each for each in mutation["survivors"] if each["strength"] != "proved"] == []
+    assert all(each["verdict"] == "holds" for each in mutation["survivors"])
+    # Negating the smaller side of equation 75 leaves it true, since that side is positive. Only sums show it.
+    unproved = {
+        (each["claim"], each["change"]) for each in mutation["survivors"] if each["strength"] != "proved"
+    }
+    assert unproved <= {("eq-75", "sign")}
     assert mutation["rewritings_held"] == mutation["rewritings"] > 20

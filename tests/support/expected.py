@@ -33,7 +33,6 @@ UNDECIDED_BY = {
     "symbolic": {
         *("theorem-1", "lemma-5", "eq-88", "eq-89"),
         "section-5-noise-floor",
-        "appendix-g-q-expansion",
         "appendix-h-signal-vanishes",
         "appendix-h-noise-remains",
         "appendix-h-tempered",
