@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 STUDIES := study or tail_bias or 20000_points
 
-.PHONY: report test lint mutate benchmark studies publish
+.PHONY: report test lint fuzz mutate benchmark studies publish
 
 report: $(READY)
 	$(BIN)/eigencheck verify
@@ -16,6 +16,9 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+fuzz: $(READY)
+	$(BIN)/python scripts/fuzz.py
 
 mutate: $(READY)
 	$(BIN)/eigencheck verify --mutate

@@ -5,8 +5,6 @@ import difflib
 import io
 import json
 import re
-import zipfile
-import zlib
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -86,9 +84,9 @@ def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
         with loaded:
             _limit_size(path, sum(member.file_size for member in loaded.zip.infolist()))
             return {name: np.asarray(values) for name, values in loaded.items()}
-    except InputError:
+    except (InputError, FileNotFoundError, IsADirectoryError, PermissionError):
         raise
-    except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error):
+    except Exception:  # Damage shows in many ways, in zipfile, zlib and NumPy's header parser.
         raise InputError(
             f"{path} is damaged, or holds something other than NumPy arrays of numbers"
         ) from None

@@ -3,6 +3,9 @@
 import gzip
 import math
 import re
+import subprocess
+import sys
+import tempfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,15 +14,19 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.io import loadmat
-from scipy.io.matlab import MatReadError
 
 from ..errors import InputError
+from ..tables import read_arrays
 from ..theory.arguments import Floats, require
 
 Bytes = NDArray[np.uint8]
 MAX_IDX_BYTES = 2**32
 CIFAR_RECORD = 1 + 3 * 32 * 32
+_MAT_TO_NPZ = """
+import sys, numpy, scipy.io
+arrays = scipy.io.loadmat(sys.argv[1], variable_names=("X", "y"))
+numpy.savez(sys.argv[2], X=arrays["X"], y=arrays["y"])
+"""
 
 
 @dataclass(frozen=True)
@@ -145,20 +152,15 @@ def _read_cifar(path: Path) -> Dataset:
 
 def _read_svhn(path: Path) -> Dataset:
     """X has its images on the last axis, and y calls the digit 0 class 10."""
-    try:
-        arrays = loadmat(path, variable_names=("X", "y"))
-    except (
-        MatReadError,
-        OSError,
-        ValueError,
-        TypeError,
-        IndexError,
-        NotImplementedError,
-        zlib.error,
-    ) as error:
-        raise InputError(f"{path} is truncated, or is not a MATLAB 5 file: {error}") from None
-    if np.ndim(arrays.get("X")) != 4 or "y" not in arrays:
-        raise InputError(f"{path} is truncated, or lacks SVHN's images X and labels y")
+    with tempfile.TemporaryDirectory() as folder:
+        converted = Path(folder) / "svhn.npz"
+        # SciPy's reader can crash on a damaged file, so it gets a process of its own.
+        done = subprocess.run([sys.executable, "-P", "-c", _MAT_TO_NPZ, path, converted], capture_output=True)
+        if done.returncode:
+            raise InputError(f"{path} is truncated, or is not a MATLAB 5 file with SVHN's arrays X and y")
+        arrays = read_arrays(converted)
+    if arrays["X"].ndim != 4:
+        raise InputError(f"{path} has an X of shape {arrays['X'].shape}, but SVHN's has four axes")
     return Dataset("SVHN", np.moveaxis(arrays["X"], 3, 0), arrays["y"].ravel() % 10)
 
 

@@ -173,3 +173,14 @@ def test_bad_label_files(text, message, tmp_path):
     (tmp_path / "y.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         read_labels(tmp_path / "y.csv", 4)
+
+
+def test_a_mat_file_that_crashes_scipy_is_refused(tmp_path):
+    path, _ = write_svhn(tmp_path)
+    content = bytearray(path.read_bytes())
+    # The type code of X's data, which SciPy uses as an index without checking it.
+    at = content.index(struct.pack("<2I", 2, COLOUR.size))
+    content[at : at + 4] = struct.pack("<I", 0x7FFF)
+    path.write_bytes(content)
+    with pytest.raises(InputError, match="not a MATLAB 5 file"):
+        read_dataset(tmp_path)

@@ -98,3 +98,13 @@ def test_the_size_limit(tmp_path, monkeypatch, name):
     WRITERS[name](tmp_path / name)
     with pytest.raises(ec.InputError, match="the limit is"):
         ec.Task.load(tmp_path / name)
+
+
+def test_a_byte_lost_from_a_numpy_file_is_refused(tmp_path):
+    np.save(tmp_path / "task.npy", np.ones((9, 2)))
+    np.savez(tmp_path / "task.npz", eigenvalue=[1.0], target_power=[1.0])
+    for name, lost in ("task.npy", b"}"), ("task.npz", b"'descr'"):
+        path = tmp_path / name
+        path.write_bytes(path.read_bytes().replace(lost, b"(", 1))
+        with pytest.raises(ValueError, match="damaged"):
+            ec.Task.load(path)

@@ -1,0 +1,155 @@
+"""Feeds damaged files and random formulas to every reader, under a cap on time and memory. POSIX only.
+
+Each input must be read or refused with an `InputError`. Arguments: inputs for each reader, and a seed.
+"""
+
+import gzip
+import io
+import json
+import random
+import resource
+import signal
+import struct
+import sys
+import tempfile
+import warnings
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from scipy.io import savemat
+
+import eigencheck as ec
+from eigencheck.language import symbols
+from eigencheck.language.parsing import parse
+from eigencheck.measurement.arrays import KERNEL_NAMES, read_labels, read_matrix
+from eigencheck.measurement.datasets import read_dataset
+from eigencheck.simulation import saved
+
+SECONDS, BYTES = 5, 4 * 2**30
+SPLICES = [
+    b"\xff\xff\xff\x7f",
+    b"\0\0\0\0",
+    b'"',
+    b",",
+    b";",
+    b"\n",
+    b"\r",
+    b"-",
+    b"1e999",
+    b"nan",
+    b"[" * 3000,
+    b"9" * 40,
+]
+LEAVES = ["alpha", "kappa", "lam", "0", "1", "-1", "2", "99", "0.5", "1e300", "1e-300", "pi"]
+SHAPES = [
+    "({}+{})",
+    "({}-{})",
+    "({}*{})",
+    "({}/{})",
+    "({}^{})",
+    "max({},{})",
+    "zeta({},{})",
+    "diff({},{})",
+    "(1 if {}<{} else 0)",
+]
+SHAPES += [f"{name}({{}})" for name in ("exp", "log", "Gamma", "sqrt", "tan", "sum", "zeta", "abs", "root")]
+
+
+class TooSlow(BaseException):
+    pass
+
+
+def written(write, *arguments, **options):
+    write(buffer := io.BytesIO(), *arguments, **options)
+    return buffer.getvalue()
+
+
+def samples(folder):
+    """For each kind of file: its name, a valid content, and its reader."""
+    matrix, pixels = np.eye(3) + 0.5, np.arange(6 * 3072).astype(np.uint8)
+    task = ec.Task([1, 0.5], [1, 2], tail=ec.PowerLawTail(2, 2, 3))
+    settings = saved.settings_of(task, {"n": np.ones(2)}, 0)
+    for name in "task.json", "task.npz":
+        task.save(folder / name)
+        yield name, (folder / name).read_bytes(), ec.Task.load
+    saved.save(folder / "run.npz", settings, np.ones((3, 2, 2)))
+    yield "run.npz", (folder / "run.npz").read_bytes(), lambda path: saved.load(path, settings, 2)
+    yield "spectrum.csv", b"eigenvalue,target_power,multiplicity\n1,0.5,2\n0.25,1e-3,7\n", ec.Task.load
+    yield "spectrum.npy", written(np.save, np.ones((9, 2))), ec.Task.load
+    yield "labels.csv", b"label\ncat\ndog\ncat\n", lambda path: read_labels(path, 3)
+    kernels = {"csv": written(np.savetxt, matrix, delimiter=","), "npy": written(np.save, matrix)}
+    for ending, content in (kernels | {"npz": written(np.savez_compressed, kernel=matrix)}).items():
+        yield f"kernel.{ending}", content, lambda path: read_matrix(path, KERNEL_NAMES)
+    idx = struct.pack(">4I", 2051, 6, 2, 2) + pixels[:24].tobytes()
+    images = {
+        "train-images-idx3-ubyte": idx,
+        "train-images-idx3-ubyte.gz": gzip.compress(idx),
+        "data_batch_1.bin": b"\3" + pixels[:3072].tobytes(),
+        "train_32x32.mat": written(savemat, {"X": pixels.reshape(32, 32, 3, 6), "y": np.ones((6, 1))}),
+    }
+    for name, content in images.items():
+        yield name, content, lambda path: read_dataset(path.parent)
+
+
+def damaged(content, rng):
+    data = bytearray(content)
+    for _ in range(rng.randint(1, 3)):
+        # Headers come first, and most of the logic is about them.
+        at = rng.randrange(min(len(data), rng.choice([260, len(data)])) or 1)
+        data[at : at + rng.choice([0, 1, 1, 4, 4, len(data)])] = rng.choice(
+            [rng.randbytes(1), rng.choice(SPLICES), b""]
+        )
+    return bytes(data)
+
+
+def formula(rng, depth):
+    return (
+        rng.choice(SHAPES).format(formula(rng, depth - 1), formula(rng, depth - 1))
+        if rng.random() < depth / 4
+        else rng.choice(LEAVES)
+    )
+
+
+def outcome(read, argument):
+    signal.alarm(SECONDS)
+    try:
+        read(argument)
+    except ec.InputError:
+        return "refused"
+    except (Exception, TooSlow) as error:
+        return f"FAILED with {type(error).__name__}: {str(error)[:70]}"
+    finally:
+        signal.alarm(0)
+    return "read"
+
+
+def too_slow(*_):
+    raise TooSlow
+
+
+def main(count=500, seed=0):
+    signal.signal(signal.SIGALRM, too_slow)
+    resource.setrlimit(resource.RLIMIT_DATA, (BYTES, BYTES))
+    warnings.simplefilter("ignore")
+    rng, outcomes = random.Random(seed), {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, content, read in samples(Path(scratch)):
+            (path := Path(tempfile.mkdtemp(dir=scratch)) / name).write_bytes(content)
+            path.with_name("train-labels-idx1-ubyte").write_bytes(struct.pack(">2I", 2049, 6) + bytes(6))
+            read(path)
+            outcomes[name] = Counter()
+            for _ in range(count // 10 if name.endswith(".mat") else count):
+                path.write_bytes(damaged(content, rng))
+                outcomes[name][outcome(read, path)] += 1
+    names = {name: getattr(symbols, name) for name in LEAVES[:3]}
+    outcomes["formulas"] = Counter()
+    for text in (formula(rng, 5) for _ in range(count)):
+        result = outcome(lambda text: parse(text, names), text)
+        outcomes["formulas"][f"{result} on {text}" if result.startswith("FAILED") else result] += 1
+    print(json.dumps(outcomes, indent=1))
+    return any(result.startswith("FAILED") for counts in outcomes.values() for result in counts)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
