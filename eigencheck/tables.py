@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from .errors import InputError
 from .theory.arguments import EntryError, Floats, floats
 
+ZIP = b"PK\x03\x04"
 MAX_BYTES = 2**31
 MAX_TITLE_LINES = 200
 # A spreadsheet's #N/A or #### is a broken number, not a comment.
@@ -76,25 +77,43 @@ def read_text(path: Path) -> str:
 
 def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
     """The arrays of an .npz file, or the one array of an .npy file under the name ''."""
-    try:
-        loaded = np.load(path, mmap_mode="r", allow_pickle=False)
-        if isinstance(loaded, np.ndarray):
-            _limit_size(path, loaded.nbytes)
-            return {"": loaded}
-        with loaded:
-            _limit_size(path, sum(member.file_size for member in loaded.zip.infolist()))
-            return {name: np.asarray(values) for name, values in loaded.items()}
-    except (InputError, FileNotFoundError, IsADirectoryError, PermissionError):
-        raise
-    except Exception:  # Damage shows in many ways, in zipfile, zlib and NumPy's header parser.
-        raise InputError(
-            f"{path} is damaged, or holds something other than NumPy arrays of numbers"
-        ) from None
+    with open_numpy(path, MAX_BYTES) as arrays:
+        _limit_size(path, path.stat().st_size)
+        return {name: np.asarray(values) for name, values in arrays.items()}
 
 
-def _limit_size(path: Path, size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"{path} holds {size / 2**30:.1f} GiB, but the limit is {MAX_BYTES >> 30} GiB")
+@contextmanager
+def open_numpy(path: Path, most_unpacked: int) -> Iterator[Mapping[str, NDArray[Any]]]:
+    """An .npz file's arrays load on use. An .npy file's is mapped, so a large one takes no memory."""
+    with path.open("rb") as file:
+        try:
+            if not file.peek(len(ZIP)).startswith(ZIP):
+                yield {"": np.lib.format.open_memmap(path, "r")}
+                return
+            with np.load(file, allow_pickle=False) as archive:
+                members = archive.zip.infolist()
+                if any(member.filename.endswith(".pkl") for member in members):
+                    raise pickle_error(path)
+                _limit_size(path, sum(member.file_size for member in members), most_unpacked)
+                yield archive
+        except InputError:
+            raise
+        except Exception as error:  # Damage shows in many ways, in zipfile, zlib and NumPy's header parser.
+            if isinstance(error, ValueError) and "object" in str(error).casefold():
+                raise pickle_error(path) from None
+            raise InputError(f"{path} is truncated or damaged: {error}") from None
+
+
+def pickle_error(path: Path) -> InputError:
+    return InputError(
+        f"{path} is or holds a pickle, which is never loaded, since it can run code. "
+        "Save plain numbers or strings with numpy.save"
+    )
+
+
+def _limit_size(path: Path, size: int, limit: int | None = None) -> None:
+    if size > (limit := limit or MAX_BYTES):
+        raise InputError(f"{path} holds {size / 2**30:.1f} GiB, but the limit is {limit >> 30} GiB")
 
 
 def _plain(name: str) -> str:
@@ -271,4 +290,4 @@ def _numbers(
         doubt = point and f"{path} has decimal commas, and also {point[0]!r}"
     if doubt:
         raise InputError(f"{doubt}, which could be thousands or a fraction: write it without grouping")
-    return np.frombuffer(values).reshape(-1, len(labels)), rows
+    return np.frombuffer(values).reshape(len(rows), len(labels)), rows

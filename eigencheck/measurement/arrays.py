@@ -2,8 +2,6 @@
 
 import csv
 import re
-import zipfile
-import zlib
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
@@ -12,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..tables import COMMENT, SEPARATORS, read_text
+from ..tables import COMMENT, SEPARATORS, ZIP, open_numpy, pickle_error, read_text
 from ..theory.arguments import Floats
 
 MAX_UNPACKED_BYTES = 2**35
-NPY, ZIP, PICKLE = b"\x93NUMPY", b"PK\x03\x04", b"\x80"
+NPY, PICKLE = b"\x93NUMPY", b"\x80"
 PICKLE_SUFFIXES = ".pkl", ".pickle", ".pt", ".pth", ".joblib"
 KERNEL_NAMES = "kernel", "k", "gram"
 POINT_NAMES = "x", "data", "images", "features"
@@ -79,37 +77,11 @@ def read_labels(path: Path, count: int) -> NDArray[Any]:
 
 
 def read_array(path: Path, names: tuple[str, ...] = ()) -> NDArray[Any]:
-    """An .npy file is mapped, not loaded, so that a large kernel takes no memory of its own."""
-    try:
-        if not _start(path).startswith(ZIP):
-            return np.lib.format.open_memmap(path, "r")
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as loaded:
-            members = loaded.zip.infolist()
-            if any(member.filename.endswith(".pkl") for member in members):
-                raise _pickled(path)
-            if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-                raise InputError(
-                    f"{path} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GiB: use an .npy file"
-                )
-            found = [name for name in loaded if name.casefold() in names or len(loaded) == 1]
-            if len(found) != 1:
-                raise InputError(
-                    f"{path} holds {list(loaded)}, but needs just one named {' or '.join(names)}"
-                )
-            return np.asarray(loaded[found[0]])
-    except InputError:
-        raise
-    except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-        if "object" in str(error).casefold():
-            raise _pickled(path) from None
-        raise InputError(f"{path} is truncated or damaged: {error}") from None
-
-
-def _pickled(path: Path) -> InputError:
-    return InputError(
-        f"{path} is or holds a pickle, which is never loaded, since it can run code. "
-        "Save plain numbers or strings with numpy.save"
-    )
+    with open_numpy(path, MAX_UNPACKED_BYTES) as arrays:
+        found = [name for name in arrays if name.casefold() in names or len(arrays) == 1]
+        if len(found) != 1:
+            raise InputError(f"{path} holds {list(arrays)}, but needs just one named {' or '.join(names)}")
+        return np.asanyarray(arrays[found[0]])
 
 
 def _start(path: Path) -> bytes:
@@ -120,7 +92,7 @@ def _start(path: Path) -> bytes:
 def _is_binary(path: Path) -> bool:
     start = _start(path)
     if start.startswith(PICKLE) or path.suffix.lower() in PICKLE_SUFFIXES:
-        raise _pickled(path)
+        raise pickle_error(path)
     return start.startswith((NPY, ZIP)) or path.suffix.lower() in (".npy", ".npz")
 
 

@@ -74,7 +74,7 @@ REFUSALS = {
     "empty.csv": (write(""), "no rows"),
     "square.npy": (lambda path: np.save(path, np.ones((2, 3))), "either axis"),
     "flat.npy": (lambda path: np.save(path, np.ones(5)), "not a table"),
-    "pickled.npy": (lambda path: np.save(path, np.array([{}])), "other than NumPy arrays"),
+    "pickled.npy": (lambda path: np.save(path, np.array([{}])), "pickle"),
     "text.npz": (write(CLEAN), "damaged"),
     "ragged.npz": (lambda path: np.savez(path, eigenvalue=[1, 2], target_power=[1]), "lists of one length"),
     "negative.npz": (
