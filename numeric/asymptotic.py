@@ -98,10 +98,12 @@ class _Check:
         bound = self.statement.bound if isinstance(self.statement, Growth) else "O"
         outcomes = set()
         if bound != "Omega":
-            outcomes.add(trends.stays_bounded([abs(measure) for measure in measures]))
+            outcomes.add(trends.stays_bounded(sizes, [abs(measure) for measure in measures]))
         if bound != "O":
             outcomes.add(
-                trends.stays_bounded([1 / measure if measure > 0 else REAL.inf for measure in measures])
+                trends.stays_bounded(
+                    sizes, [1 / measure if measure > 0 else REAL.inf for measure in measures]
+                )
             )
         return next(
             each for each in (Outcome.REFUTES, Outcome.UNDECIDED, Outcome.SUPPORTS) if each in outcomes

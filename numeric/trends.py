@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from eigencheck.language.evaluation import REAL, Number
 from eigencheck.verification.evidence import Outcome
 
-_SETTLED, _DIVERGING = 1.25, 1.9
+_SETTLED, _DIVERGING, _STEADY = 1.25, 1.9, 1e-3
 _CLEAR_DECAY, _NO_DECAY = -0.05, -1e-4
 
 
@@ -18,12 +18,18 @@ def order(sizes: Sequence[int], values: Sequence[Number]) -> float:
     return float(REAL.log(values[-1] / values[-2]) / REAL.log(REAL.mpf(sizes[-1]) / sizes[-2]))
 
 
-def stays_bounded(values: Sequence[Number]) -> Outcome:
+def stays_bounded(sizes: Sequence[int], values: Sequence[Number]) -> Outcome:
     """For values ≥ 0. Two values before the last are used, in case one of them passes close to zero."""
     before = max(values[-3:-1])
     if values[-1] <= _SETTLED * before and values[-1] != REAL.inf:
         return Outcome.SUPPORTS
-    return Outcome.REFUTES if values[-1] >= _DIVERGING * before else Outcome.UNDECIDED
+    if values[-1] >= _DIVERGING * before:
+        return Outcome.REFUTES
+    # A constant plus a logarithm does not double, but it rises as steadily at the end as before.
+    earlier, later = (
+        (values[j] - values[j - 1]) / REAL.log(REAL.mpf(sizes[j]) / sizes[j - 1]) for j in (-2, -1)
+    )
+    return Outcome.REFUTES if abs(later - earlier) < _STEADY * later else Outcome.UNDECIDED
 
 
 def vanishes(sizes: Sequence[int], values: Sequence[Number]) -> Outcome:

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..files import replacing
 from ..verification.evidence import Table
 from . import findings, mathml
+from .derivations import Derivations
 from .difference import side_by_side
 from .font import embedded_font
 from .graph import graphs
@@ -45,6 +46,7 @@ def render(report: Mapping[str, Any]) -> dict[str, str]:
         "found": found,
         "graphs": [pictures.graph(graph) for graph in graphs(found)],
         "pictures": pictures,
+        "derivations": Derivations(found),
         "lines": mathml.lines,
         "timings": _timings,
         "FIGURES": FIGURES,

@@ -17,11 +17,12 @@ def along(function):
         (lambda n: n**0.02, "refutes"),
         (lambda n: 1 + 1e-30 * n, "refutes"),
         (REAL.log, "refutes"),
+        (lambda n: 40 + REAL.log(n), "refutes"),
         (lambda n: REAL.sqrt(REAL.log(n)), "undecided"),
     ],
 )
 def test_boundedness(function, outcome):
-    assert stays_bounded(along(function)) == outcome
+    assert stays_bounded(SIZES, along(function)) == outcome
 
 
 @pytest.mark.parametrize(

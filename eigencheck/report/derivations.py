@@ -1,0 +1,29 @@
+"""Printing each link of a long derivation once, where a page must stay small."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from .findings import Findings, own_evidence
+
+# A derivation of at most this many steps is always printed whole.
+_SHORT = 6
+
+
+class Derivations:
+    """A step's home is the named statement with the shortest derivation that has it."""
+
+    def __init__(self, found: Findings) -> None:
+        items = [item for claim in found.claims.values() if claim["named"] for item in own_evidence(claim)]
+        self._homes: dict[tuple[str, str], str] = {}
+        for item in sorted(items, key=lambda item: len(item.get("steps", ()))):
+            for step in item.get("steps", ()):
+                self._homes.setdefault((step["text"], step["latex"]), item["claim"])
+
+    def split(self, item: Mapping[str, Any]) -> tuple[list[str], list[Mapping[str, str]]]:
+        """The claims whose steps it borrows, and the steps that are its own. The last is always its own."""
+        steps = item.get("steps", [])
+        if len(steps) <= _SHORT:
+            return [], steps
+        homes = [self._homes[step["text"], step["latex"]] for step in steps[:-1]] + [item["claim"]]
+        borrowed = list(dict.fromkeys(home for home in homes if home != item["claim"]))
+        return borrowed, [step for step, home in zip(steps, homes, strict=True) if home == item["claim"]]
