@@ -50,7 +50,7 @@ class Schedule:
         self._stop, self._exit = threading.Event(), ExitStack()
 
     def __enter__(self) -> "Schedule":
-        # The threads already fill the so NumPy's own would only compete with them.
+        # The threads already fill the cores, so NumPy's own would only compete with them.
         self._exit.enter_context(host.one_blas_thread())
         self._pool = self._exit.enter_context(ThreadPoolExecutor(self._threads))
         return self

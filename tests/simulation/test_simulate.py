@@ -152,7 +152,8 @@ def test_memory_does_not_grow_with_the_trials_and_is_within_the_estimate(monkeyp
     monkeypatch.setattr(host, "cores", lambda: 1)
     peak(1)
     few, many = peak(64), peak(1280)
-    assert many < 1.5 * few  # Keeping each block's matrices would take 20 times as much.
+    # One block's arrays may outlive the start of the next. Keeping all takes 20 times as much.
+    assert many < 2 * few
     monkeypatch.setattr(host, "free_memory", lambda: few)
     with pytest.raises(ec.InputError, match="of memory"):
         peak(64)
