@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from sympy import Expr, Rational, S, Symbol, oo
+from sympy import Expr, Ge, Gt, Le, Lt, Rational, S, Symbol, oo
+from sympy.logic.boolalg import Boolean
 
 from . import symbols as s
 from .typesetting import plain
@@ -23,7 +24,11 @@ def define(meanings: Mapping[Symbol, Expr]) -> Definitions:
 
 @dataclass(frozen=True, kw_only=True)
 class Setting:
+    """`parameters` are further fixed numbers, real or integer as declared. `given` narrows the domain."""
+
     definitions: Definitions = ()
+    parameters: tuple[Symbol, ...] = ()
+    given: tuple[Boolean, ...] = ()
 
     @property
     def variables(self) -> tuple[Symbol, ...]:
@@ -56,12 +61,13 @@ def _unfold(expr: Expr, definitions: Definitions) -> Expr:
 
 @dataclass(frozen=True)
 class Range:
-    """low < symbol < high, or low ≤ symbol < high if `closed`. The ends may use earlier symbols."""
+    """low < symbol < high. `closed` admits low, and `closed_above` high. The ends may use earlier symbols."""
 
     symbol: Symbol
     low: Expr = S.Zero
     high: Expr = oo
     closed: bool = False
+    closed_above: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "low", S(self.low))
@@ -71,6 +77,12 @@ class Range:
         low = "" if self.low == -oo else f"{plain(self.low)} {'≤' if self.closed else '<'} "
         high = "" if self.high == oo else f" < {plain(self.high)}"
         return f"{low}{plain(self.symbol)}{high}" if low or high else f"{plain(self.symbol)} is real"
+
+    @property
+    def constraints(self) -> tuple[Boolean, ...]:
+        above = (Ge if self.closed else Gt)(self.symbol, self.low, evaluate=False)
+        below = (Le if self.closed_above else Lt)(self.symbol, self.high, evaluate=False)
+        return tuple(each for each in (above, below) if each.rhs not in (oo, -oo))
 
     def place(self, t: Expr) -> Expr:
         """The point that t stands for, as t > 0 sweeps the range."""
@@ -95,7 +107,11 @@ def sample(ranges: Sequence[Range], count: int, seed: int, decades: int = 3) -> 
 
 @dataclass(frozen=True)
 class Region(Setting):
-    """Explicit formulas in free real variables. `limit` is (x, a): x → a, or ∞, from inside x's range."""
+    """Explicit formulas in the points that lie in all the ranges and meet what is `given`.
+
+    `limit` is (x, a): x → a or ±∞, from every side that the domain has. A later symbol whose range depends on
+    x moves with it. All the others are fixed first.
+    """
 
     ranges: tuple[Range, ...]
     limit: tuple[Symbol, Expr] | None = None
@@ -111,6 +127,19 @@ class Region(Setting):
     @property
     def approaching(self) -> tuple[Expr, Expr] | None:
         return self.limit
+
+    @property
+    def constraints(self) -> tuple[Boolean, ...]:
+        return (*(each for span in self.ranges for each in span.constraints), *self.given)
+
+    @property
+    def moving(self) -> tuple[Symbol, ...]:
+        """The limit's variable, then those that move with it."""
+        moving = list(self.limit[:1]) if self.limit else []
+        for span in self.ranges:
+            if span.low.has(*moving) or span.high.has(*moving):
+                moving.append(span.symbol)
+        return tuple(moving)
 
     def approach(self, size: Expr) -> Expr:
         """The limit's variable, as `size` grows without bound."""
@@ -199,7 +228,7 @@ class MoreOfBoth(Setting):
 
 
 RidgeRule = Literal["any", "zero", "fixed-ratio", "best", "constant", "sublinear"]
-NoiseRule = Literal["relative", "zero", "constant", "dominant"]
+NoiseRule = Literal["relative", "zero", "constant", "fixed", "dominant"]
 _RIDGE_RULES = {
     "any": "any ridge δ ≥ 0, which may vary with n",
     "zero": "δ = 0",
@@ -212,18 +241,33 @@ _NOISE_RULES = {
     "relative": "the relative noise is fixed",
     "zero": "σ² = 0",
     "constant": "σ² > 0 is fixed",
+    "fixed": "σ² ≥ 0 is fixed",
     "dominant": "the relative noise grows without bound",
 }
 EXPONENT_RANGES = (Range(s.alpha, S.One), Range(s.beta, S.One, 2 * s.alpha + 1))
 
 
+@dataclass(frozen=True)
+class Order:
+    """Any sequence, nowhere negative, that is o, O, Ω or Θ of `size`."""
+
+    bound: Literal["o", "O", "Omega", "Theta"]
+    size: Expr
+
+
 @dataclass(frozen=True, kw_only=True)
 class PowerLaw(Setting):
-    """Kernel regression on Definition 2's tasks, as n → ∞. `pure` leaves no mode off the power law."""
+    """Regression on Definition 2's tasks: as n → ∞, or at every n in a statement that takes no limit.
 
-    ridge: RidgeRule = "any"
-    noise: NoiseRule = "relative"
+    The ridge and the noise follow a named rule, a formula in n, or an order. `features` is k, as a formula
+    in n. `pure` leaves no mode off the power law, and `any_beta` drops the bound β < 2α + 1.
+    """
+
+    ridge: RidgeRule | Expr | Order = "any"
+    noise: NoiseRule | Expr | Order = "relative"
+    features: Expr = oo
     pure: bool = False
+    any_beta: bool = False
 
     @property
     def variables(self) -> tuple[Symbol, ...]:

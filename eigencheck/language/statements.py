@@ -1,10 +1,11 @@
 """The kinds of statement. One check for each kind serves every claim of that kind."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from sympy import Abs, Expr, S, Symbol, log
+from sympy.logic.boolalg import Boolean
 
 from .operators import RootOrZero, Slope
 from .settings import Setting
@@ -21,11 +22,16 @@ _SIGNS = {
 
 @dataclass(frozen=True)
 class Statement:
-    """`rhs` is the formula on trial: `try` and the mutants replace it, and nothing else."""
+    """`rhs` is the formula on trial, which `try` replaces.
+
+    `requires` is what must hold for the formulas to have real values as they were typed. SymPy forgets it:
+    it reads sqrt(x)^2 as x.
+    """
 
     lhs: Expr
     rhs: Expr
     setting: Setting
+    requires: tuple[Boolean, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "lhs", S(self.lhs))
@@ -123,7 +129,7 @@ class Expansion(Statement):
 
 @dataclass(frozen=True)
 class Limit(Statement):
-    """lhs − rhs → 0 in the setting's limit."""
+    """lhs − rhs → 0 in the setting's limit, or lhs → ±∞ if that is rhs."""
 
     def pieces(self) -> tuple[Expr | str, ...]:
         return self.lhs, "→", self.rhs, *self.setting.limit_pieces
@@ -174,9 +180,9 @@ class Threshold(Statement):
 
 @dataclass(frozen=True)
 class Growth(Statement):
-    """lhs / rhs stays below a constant (`O`), above a positive one (`Omega`), or both (`Theta`)."""
+    """lhs / rhs stays below a constant (`O`), above a positive one (`Omega`), or both (`Theta`); or vanishes (`o`)."""
 
-    bound: Literal["O", "Omega", "Theta"] = "Theta"
+    bound: Literal["o", "O", "Omega", "Theta"] = "Theta"
 
     def pieces(self) -> tuple[Expr | str, ...]:
         return self.lhs, {"O": "= O(", "Omega": "= Ω(", "Theta": "= Θ("}[self.bound], self.rhs, ")"

@@ -29,7 +29,7 @@ def entry(symbol: Symbol) -> Entry:
 
 
 # One mode of a spectrum.
-lam = declare("lam", r"\lambda_i", "eigenvalue of mode i", positive=True)
+lam = declare("lam", r"\lambda_i", "eigenvalue of mode i", nonnegative=True)
 v2 = declare("v2", "v_i^2", "target power in mode i", nonnegative=True)
 realised_lam = declare("realised_lam", r"\tilde\lambda_i", "eigenvalue of the random Λ̃", "lam", positive=True)
 realised_v2 = declare("realised_v2", r"\tilde v_i^2", "target power in a mode of Λ̃", "v2", nonnegative=True)

@@ -16,8 +16,12 @@ class Kind(StrEnum):
 
 
 class Outcome(StrEnum):
+    """Only the first two decide anything. `AGREES` and `DOUBTS` are what samples and trends suggest."""
+
     SUPPORTS = "supports"
     REFUTES = "refutes"
+    AGREES = "agrees"
+    DOUBTS = "doubts"
     UNDECIDED = "undecided"
     CRASHED = "crashed"
     TIMED_OUT = "timed-out"
@@ -53,7 +57,7 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`trusted` lists the steps taken on trust. `resolution` is the least relative error that would show."""
+    """`trusted` cites the textbook theorems used. `resolution` is the least relative error that shows."""
 
     kind: Kind
     outcome: Outcome
