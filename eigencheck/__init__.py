@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .check_result import Check as Check
+    from .checking import check as check
     from .errors import InputError as InputError
     from .measurement.kernels import kernel_matrix as kernel_matrix
     from .measurement.kernels import relu_features as relu_features
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 # Each name loads on first use, so that importing the package loads neither JAX nor SymPy.
 _MODULE_OF = {
     "InputError": ".errors",
+    "Check": ".check_result",
+    "check": ".checking",
     "PowerLawTail": ".theory.task",
     "Task": ".theory.task",
     "predict": ".theory.risk",

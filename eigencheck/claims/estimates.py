@@ -3,10 +3,14 @@
 Every other claim is about these, so they stand here and not in their sections.
 """
 
+from dataclasses import replace
 from functools import partial
+from typing import Any
+
+from sympy import oo
 
 from ..language.operators import ModeSum
-from ..language.settings import PowerLaw, Spectra, Sphere, define
+from ..language.settings import RELATIVE_NOISE_RULES, PowerLaw, Spectra, Sphere, define
 from ..language.symbols import (
     base_test,
     bias,
@@ -61,5 +65,15 @@ FINITE_RANK = (
 
 random_features = partial(Spectra, definitions=RANDOM_FEATURES)
 kernel = partial(Spectra, definitions=KERNEL, kernel=True)
-power_law = partial(PowerLaw, definitions=KERNEL + define({noise: EQ_71}))
 sphere = partial(Sphere, definitions=RANDOM_FEATURES)
+
+
+def power_law(**options: Any) -> PowerLaw:
+    """`PowerLaw(**options)` with the paper's definitions. Equation 71 defines the noise that is not free."""
+    setting = PowerLaw(**options)
+    if "definitions" in options:
+        return setting
+    estimates = KERNEL if setting.features == oo else RANDOM_FEATURES
+    is_relative = setting.noise in RELATIVE_NOISE_RULES
+    other_noise = define({noise: EQ_71} if is_relative else {relative_noise: noise / base_test})
+    return replace(setting, definitions=estimates + other_noise)

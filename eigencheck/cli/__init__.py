@@ -8,7 +8,7 @@ import sys
 import typer
 
 from ..errors import InputError
-from . import claims, measure, predict, report, simulate, verify
+from . import check, claims, measure, predict, report, simulate, verify
 from .sum import sum_command
 
 BAD_INPUT = 2
@@ -25,6 +25,7 @@ app.command()(verify.verify)
 app.command("list")(claims.list_claims)
 app.command()(claims.show)
 # A formula may begin with a minus sign.
+app.command(context_settings={"ignore_unknown_options": True})(check.check)
 app.command("try", context_settings={"ignore_unknown_options": True})(claims.try_formula)
 app.command("sum", context_settings={"ignore_unknown_options": True})(sum_command)
 app.command()(predict.predict)

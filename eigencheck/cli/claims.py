@@ -85,9 +85,7 @@ def try_formula(
     )
     if example := best_counterexample(judged.evidence):
         _block("Counterexample", _counterexample(example))
-    raise typer.Exit(
-        {Verdict.HOLDS: runner.DONE, Verdict.REFUTED: runner.FAILED}.get(ruling.verdict, runner.UNDECIDED)
-    )
+    raise typer.Exit({Verdict.HOLDS: 0, Verdict.REFUTED: 1}.get(ruling.verdict, 3))
 
 
 def _resolution(item: dict[str, Any]) -> str:

@@ -1,194 +1,231 @@
-"""Typed formulas. The text is parsed to a syntax tree and rebuilt from a whitelist; nothing in it is run."""
+"""Typed formulas. Each is rebuilt from its syntax tree through a whitelist; nothing in the text is run."""
 
 import ast
 import difflib
 import operator
-import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
-from sympy import Expr, Rational, Symbol
+from sympy import And, Expr, Not, Or, Rational, S, Symbol
+from sympy.logic.boolalg import Boolean
 from sympy.printing.str import StrPrinter
 
 from ..errors import InputError
-from .operators import ModeIntegral, ModeSum, RootOrZero, Slope
-from .statements import Statement
-from .symbols import entry
-
-LONGEST = 2000
-DEEPEST = 50
-LARGEST_EXPONENT = 100
-MOST_DIGITS = 300
-
-_SPELLINGS = str.maketrans(
-    {"^": "**", "−": "-", "·": "*", "×": "*", "π": "pi", "λ": "lam", "\n": " ", "\t": " "}
-    | {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa"}
+from . import symbols as s
+from .functions import (
+    FUNCTIONS,
+    LOGARITHMS,
+    MOST_DIGITS,
+    OPERATORS,
+    TooLarge,
+    compared,
+    power,
+    require_moderate,
 )
-_CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "E": sympy.E}
+from .operators import Slope
+from .statements import Statement
+from .syntax import Formula, normalised, spelled, tree
+
+DEEPEST = 50
+CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "E": sympy.E}
+INFINITY = ("oo", "inf", "infinity")
+ORDERS = ("O", "o", "Omega", "Theta")
+
 _ARITHMETIC = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
-_COMPARISONS = {ast.Lt: sympy.Lt, ast.LtE: sympy.Le, ast.Gt: sympy.Gt, ast.GtE: sympy.Ge}
-
-
-def _slope(operand: Expr, *variables: Expr) -> Expr:
-    if not all(variable.is_Symbol for variable in variables):
-        raise InputError("diff(f, x, held...) takes symbols after its first argument")
-    return Slope(operand, variables[0], variables[1:])
-
-
-#: Each function, with the fewest and the most arguments that it takes.
-_FUNCTIONS: dict[str, tuple[Callable[..., Expr], int, int]] = {
-    **{
-        name: (getattr(sympy, name), 1, 1)
-        for name in ("sin", "cos", "tan", "csc", "sec", "cot", "exp", "log", "sqrt")
-    },
-    **dict.fromkeys(("abs", "Abs"), (sympy.Abs, 1, 1)),
-    **dict.fromkeys(("min", "Min"), (sympy.Min, 2, 8)),
-    **dict.fromkeys(("max", "Max"), (sympy.Max, 2, 8)),
-    **dict.fromkeys(("Gamma", "gamma"), (sympy.gamma, 1, 1)),
-    "zeta": (sympy.zeta, 1, 2),
-    "sum": (ModeSum, 1, 1),
-    "integral": (ModeIntegral, 2, 2),
-    "root": (RootOrZero, 1, 1),
-    "diff": (_slope, 2, 4),
+_COMPARISONS = {
+    **{ast.Lt: sympy.Lt, ast.LtE: sympy.Le, ast.Gt: sympy.Gt, ast.GtE: sympy.Ge},
+    **{ast.Eq: sympy.Eq, ast.NotEq: sympy.Ne},
 }
+
+
+class Parsed(NamedTuple):
+    """`requires` is what must hold for it to have a real value as typed, whatever SymPy has cancelled."""
+
+    value: Any
+    requires: tuple[Boolean, ...] = ()
+
+
+#: What each typed name stands for: a symbol, or a formula that defines it.
+Names = Mapping[str, Expr | Parsed]
 
 
 def names_in(statement: Statement) -> dict[str, Symbol]:
     """The symbols that a formula for this statement may use. Its own win where two are typed alike."""
-    setting = statement.setting
+    usable = statement.setting.known
     own = sorted(statement.lhs.free_symbols | statement.rhs.atoms(Symbol), key=str)
-    usable = [*setting.variables, *(symbol for symbol, _ in setting.definitions)]
-    return {entry(symbol).typed: symbol for symbol in (*usable, *(each for each in own if each in usable))}
+    return {s.entry(symbol).typed: symbol for symbol in (*usable, *(each for each in own if each in usable))}
 
 
-def parse(text: str, names: Mapping[str, Symbol]) -> Expr:
+def parse(text: str, names: Names) -> Expr:
     """A formula typed as in Python, where `^` is a power too. Decimals are exact.
 
     >>> from eigencheck.language.symbols import alpha
     >>> parse("2^-alpha / 0.1", {"alpha": alpha})
     10/2**alpha
     """
-    if len(text) > LONGEST:
-        raise InputError(f"the formula has {len(text)} characters, and the limit is {LONGEST}")
-    source = text.translate(_SPELLINGS).strip()
-    if not source:
-        raise InputError("the formula is empty")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source, mode="eval")
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        column = getattr(error, "offset", None)
-        near = f" near {source[max(0, column - 8) : column + 12]!r}" if column else ""
-        cause = getattr(error, "msg", "it is nested too deeply")
-        raise InputError(
-            f"the formula has a syntax error{near}: {cause}. Write it as in Python, as in 2*alpha"
-        ) from None
-    try:
-        return _Builder(source, names).number(tree.body, 0)
-    except InputError:
-        raise
-    except (ArithmeticError, TypeError, ValueError, RecursionError) as error:
-        # SymPy refuses to compare or combine what it finds is not real.
-        raise InputError(f"the formula has no real value: {str(error)[:200]}") from None
+    return build(tree(normalised(text)), names).value
+
+
+def build(formula: Formula, names: Names, in_condition: bool = False) -> Parsed:
+    """A statement may read a logarithm at 0 by continuity, as in x·log x. A condition is not met there."""
+    builder = _Builder(formula, names, in_condition)
+    return builder.finish(builder.number)
+
+
+def build_condition(formula: Formula, names: Names) -> Parsed:
+    builder = _Builder(formula, names, in_condition=True)
+    return builder.finish(builder.condition)
+
+
+def unknown(noun: str, name: str, known: Mapping[str, Any]) -> InputError:
+    guess = "".join(f" (did you mean {each}?)" for each in difflib.get_close_matches(name, known, n=1))
+    return InputError(f"unknown {noun} {name[:60]!r}{guess}; here the {noun}s are {', '.join(sorted(known))}")
 
 
 class _Builder:
-    def __init__(self, source: str, names: Mapping[str, Symbol]) -> None:
-        self._source, self._names = source, {**_CONSTANTS, **names}
+    def __init__(self, formula: Formula, names: Names, in_condition: bool) -> None:
+        self._formula, self._names = formula, {**CONSTANTS, **names}
+        self._has_logarithm = sympy.Gt if in_condition else sympy.Ge
+        self._guard: Boolean = S.true
+        self._requires: list[Boolean] = []
+
+    def finish(self, rebuild: Callable[[ast.expr, int], Any]) -> Parsed:
+        try:
+            return Parsed(rebuild(self._formula.node, 0), tuple(dict.fromkeys(self._requires)))
+        except InputError:
+            raise
+        except (ArithmeticError, TypeError, ValueError, RecursionError, NotImplementedError) as error:
+            # SymPy refuses to compare or combine what it finds is not real.
+            raise InputError(f"the formula has no real value: {str(error)[:200]}") from None
 
     def number(self, node: ast.expr, depth: int) -> Expr:
         if depth > DEEPEST:
             raise InputError(f"the formula is nested more than {DEEPEST} deep")
-        expr = self._build(node, depth + 1)
-        if expr.has(sympy.nan, sympy.zoo, sympy.I) or (expr.is_number and expr.is_real is False):
-            raise InputError(f"{self._text(node)!r} is not a finite real number")
-        if any(max(abs(each.p), each.q) > 10**MOST_DIGITS for each in expr.atoms(Rational)):
-            raise InputError(f"{self._text(node)!r} has a number of more than {MOST_DIGITS} digits")
-        for power in expr.atoms(sympy.Pow):
-            self._require_moderate(power.exp, node)
+        try:
+            expr = self._build(node, depth + 1)
+            infinite = expr.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I)
+            if infinite or (expr.is_number and expr.is_real is False):
+                raise InputError(f"{self._text(node)!r} is not a finite real number")
+            require_moderate(expr)
+        except TooLarge as error:
+            raise InputError(f"{self._text(node)!r} {error}") from None
         return expr
+
+    def condition(self, node: ast.expr, depth: int) -> Boolean:
+        if isinstance(node, ast.BoolOp) and depth <= DEEPEST:
+            parts: list[Boolean] = []
+            is_and = isinstance(node.op, ast.And)
+            for value in node.values:
+                # As in Python, a part is reached only if those before it leave the answer open.
+                with self._only_if(And(*parts) if is_and else Not(Or(*parts))):
+                    parts.append(self.condition(value, depth + 1))
+            return And(*parts) if is_and else Or(*parts)
+        if not isinstance(node, ast.Compare) or not all(type(each) in _COMPARISONS for each in node.ops):
+            raise InputError(f"{self._text(node)!r} is not a condition; use <, <=, >, >=, ==, !=, and, or")
+        sides = [self.number(side, depth) for side in (node.left, *node.comparators)]
+        if any(side.has(sympy.Piecewise) for side in sides):
+            raise InputError(f"{self._text(node)!r} has a case inside a condition")
+        return And(*(compared(_COMPARISONS[type(op)], *sides[at : at + 2]) for at, op in enumerate(node.ops)))
 
     def _build(self, node: ast.expr, depth: int) -> Expr:
         match node:
             case ast.Constant(value=int() | float()) if not isinstance(node.value, bool):
                 return self._literal(node)
             case ast.Name(id=name):
-                return self._lookup(name, self._names, "symbol")
-            case ast.UnaryOp(op=ast.USub() | ast.UAdd()):
-                return self.number(node.operand, depth) * (-1 if isinstance(node.op, ast.USub) else 1)
+                return self._named(spelled(name), node)
+            case ast.UnaryOp(op=ast.USub()):
+                return -self.number(node.operand, depth)
+            case ast.UnaryOp(op=ast.UAdd()):
+                return self.number(node.operand, depth)
             case ast.BinOp(op=ast.Pow()):
                 base, exponent = self.number(node.left, depth), self.number(node.right, depth)
-                self._require_moderate(exponent, node)
-                return base**exponent
+                if not exponent.is_integer:
+                    self._require(compared(sympy.Ge, base, S.Zero), node)
+                return power(base, exponent)
             case ast.BinOp() if type(node.op) in _ARITHMETIC:
                 # A long sum or product is a chain to the left, which is not nesting.
-                left = self.number(
-                    node.left, depth - 1 if depth < DEEPEST and _chain(node) < 4 * DEEPEST else depth
-                )
+                is_chain = depth < DEEPEST and _chain(node) < 4 * DEEPEST
+                left = self.number(node.left, depth - 1 if is_chain else depth)
                 return _ARITHMETIC[type(node.op)](left, self.number(node.right, depth))
             case ast.IfExp():
-                cases = (self.number(node.body, depth), self._condition(node.test, depth))
-                return sympy.Piecewise(cases, (self.number(node.orelse, depth), True))
+                return self._cases(node, depth)
             case ast.Call(func=ast.Name(id=name), keywords=[]):
-                function, fewest, most = self._lookup(name, _FUNCTIONS, "function")
-                if not fewest <= len(node.args) <= most:
-                    raise InputError(
-                        f"{name} takes {fewest if fewest == most else f'{fewest} to {most}'} argument(s)"
-                    )
-                arguments = [self.number(argument, depth) for argument in node.args]
-                if function in (sympy.gamma, sympy.zeta) or (
-                    function is sympy.exp and (arguments[0].is_number or arguments[0].has(sympy.log))
-                ):
-                    self._require_moderate(sympy.Tuple(*arguments), node)
-                return function(*arguments)
+                return self._call(spelled(name), node, depth)
         raise InputError(f"{self._text(node)!r} is not allowed in a formula")
 
-    def _condition(self, node: ast.expr, depth: int) -> Any:
-        if isinstance(node, ast.BoolOp) and depth <= DEEPEST:
-            join = sympy.And if isinstance(node.op, ast.And) else sympy.Or
-            return join(*(self._condition(value, depth + 1) for value in node.values))
-        if not isinstance(node, ast.Compare) or not all(type(each) in _COMPARISONS for each in node.ops):
-            raise InputError(f"{self._text(node)!r} is not a condition; use <, <=, >, >=, and, or")
-        sides = [self.number(side, depth) for side in (node.left, *node.comparators)]
-        if any(side.has(sympy.Piecewise) for side in sides):
-            raise InputError(f"{self._text(node)!r} has a case inside a condition")
-        return sympy.And(*(_COMPARISONS[type(each)](*sides[at : at + 2]) for at, each in enumerate(node.ops)))
+    def _named(self, name: str, node: ast.expr) -> Expr:
+        if name == "lambda" and name not in self._names and "lam" in self._names:
+            name = "lam"
+        if name in INFINITY:
+            raise InputError(f"{name} is not a finite real number; it may stand only alone, after ->")
+        if name not in self._names:
+            raise unknown("symbol", name, self._names)
+        meaning = self._names[name]
+        if not isinstance(meaning, Parsed):
+            return meaning
+        for condition in meaning.requires:
+            self._require(condition, node)
+        return meaning.value
+
+    def _cases(self, node: ast.IfExp, depth: int) -> Expr:
+        guard = self.condition(node.test, depth)
+        with self._only_if(guard):
+            first = self.number(node.body, depth)
+        with self._only_if(Not(guard)):
+            return sympy.Piecewise((first, guard), (self.number(node.orelse, depth), True))
+
+    def _call(self, name: str, node: ast.Call, depth: int) -> Expr:
+        # The paper's γ is the exception: gamma(x) beside it is Γ(x), as in Python.
+        if self._names.get(name, s.gamma) != s.gamma:
+            raise InputError(f"{name} is a number here, and not a function; for a product write {name}*(...)")
+        if name in ORDERS:
+            raise InputError(f"{name}(...) may stand only as a statement's right side, or as its last term")
+        if name not in FUNCTIONS:
+            raise unknown("function", name, FUNCTIONS)
+        function, fewest, most = FUNCTIONS[name]
+        if not fewest <= len(node.args) <= most:
+            raise InputError(
+                f"{name} takes {fewest if fewest == most else f'{fewest} to {most}'} argument(s)"
+            )
+        arguments = [self.number(argument, depth) for argument in node.args]
+        if name == "sqrt" or name in LOGARITHMS:
+            for argument in arguments:
+                relation = sympy.Ge if name == "sqrt" else self._has_logarithm
+                self._require(compared(relation, argument, S.Zero), node)
+        return function(*arguments)
 
     def _literal(self, node: ast.Constant) -> Expr:
         if isinstance(node.value, int):
             return sympy.Integer(node.value)
-        mantissa, _, exponent = (ast.get_source_segment(self._source, node) or "").lower().partition("e")
+        digits = ast.get_source_segment(self._formula.source, node) or ""
+        mantissa, _, exponent = digits.lower().partition("e")
         if abs(int(exponent or 0)) > MOST_DIGITS:
-            raise InputError(f"{self._text(node)!r} has a number of more than {MOST_DIGITS} digits")
+            raise TooLarge(f"has a number of more than {MOST_DIGITS} digits")
         return Rational(*Decimal(mantissa).as_integer_ratio()) * Rational(10) ** int(exponent or 0)
 
-    def _require_moderate(self, exponent: Expr, node: ast.expr) -> None:
-        numbers = (
-            each for each in sympy.preorder_traversal(exponent) if isinstance(each, Expr) and each.is_number
-        )
-        if any(abs(each.evalf(5)) > LARGEST_EXPONENT for each in numbers):
-            raise InputError(
-                f"{self._text(node)!r} has an exponent or argument past the limit of {LARGEST_EXPONENT}"
-            )
+    def _require(self, condition: Boolean, node: ast.expr) -> None:
+        guarded = Or(Not(self._guard), condition)
+        if guarded is S.false:
+            raise InputError(f"{self._text(node)!r} is not a finite real number")
+        if guarded is not S.true:
+            self._requires.append(guarded)
+
+    @contextmanager
+    def _only_if(self, guard: Boolean) -> Iterator[None]:
+        outer, self._guard = self._guard, And(self._guard, guard)
+        yield
+        self._guard = outer
 
     def _text(self, node: ast.expr) -> str:
-        return (ast.get_source_segment(self._source, node) or "")[:60]
-
-    @staticmethod
-    def _lookup(name: str, known: Mapping[str, Any], noun: str) -> Any:
-        if name in known:
-            return known[name]
-        guess = "".join(f" (did you mean {each}?)" for each in difflib.get_close_matches(name, known, n=1))
-        raise InputError(
-            f"unknown {noun} {name[:60]!r}{guess}; here the {noun}s are {', '.join(sorted(known))}"
-        )
+        return self._formula.part(node).text
 
 
 def _chain(node: ast.expr) -> int:
@@ -200,7 +237,7 @@ def _chain(node: ast.expr) -> int:
 
 class _Typist(StrPrinter):
     def _print_Symbol(self, symbol: Symbol) -> str:
-        return entry(symbol).typed
+        return s.entry(symbol).typed
 
     def _print_Piecewise(self, cases: Expr) -> str:
         *earlier, (otherwise, _) = cases.args
@@ -209,13 +246,20 @@ class _Typist(StrPrinter):
         )
         return f"({''.join(guarded)}{self._print(otherwise)})"
 
+    def _print_Relational(self, relation: Any) -> str:
+        return f"{self._print(relation.lhs)} {relation.rel_op} {self._print(relation.rhs)}"
+
+    def _print_And(self, both: And) -> str:
+        return f"({self.stringify(both.args, ' and ')})"
+
+    def _print_Or(self, either: Or) -> str:
+        return f"({self.stringify(either.args, ' or ')})"
+
     def _print_Slope(self, slope: Slope) -> str:
         return f"diff({self.stringify((slope.operand, slope.variable, *slope.held), ', ')})"
 
     def _print_Operator(self, node: Expr) -> str:
-        name = next(
-            (name for name, (function, *_) in _FUNCTIONS.items() if function is node.func), node.func.__name__
-        )
+        name = next((name for name, kind in OPERATORS.items() if kind is node.func), node.func.__name__)
         return f"{name}({self.stringify(node.args, ', ')})"
 
 

@@ -36,8 +36,25 @@ class Setting:
         raise NotImplementedError
 
     @property
+    def known(self) -> tuple[Symbol, ...]:
+        """Every symbol that a formula may use here."""
+        return (*self.variables, *self.parameters, *(symbol for symbol, _ in self.definitions))
+
+    @property
     def assumptions(self) -> tuple[str, ...]:
         raise NotImplementedError
+
+    @property
+    def narrowing(self) -> tuple[str, ...]:
+        """`parameters` and `given` in words."""
+        kinds = (f"{plain(each)} is {_kind(each)}" for each in self.parameters)
+        return (*kinds, *map(plain, self.given))
+
+    @property
+    def limit_in_words(self) -> tuple[str, ...]:
+        if self.approaching is None:
+            return ()
+        return (f"{plain(self.approaching[0])} → {plain(S(self.approaching[1]))}",)
 
     @property
     def approaching(self) -> tuple[Expr, Expr] | None:
@@ -51,6 +68,10 @@ class Setting:
     def unfold(self, expr: Expr) -> Expr:
         """`expr` with every defined symbol written out."""
         return _unfold(S(expr), self.definitions)
+
+
+def _kind(symbol: Symbol) -> str:
+    return "an integer" if symbol.is_integer else "real"
 
 
 @lru_cache(maxsize=4096)
@@ -75,8 +96,10 @@ class Range:
 
     def __str__(self) -> str:
         low = "" if self.low == -oo else f"{plain(self.low)} {'≤' if self.closed else '<'} "
-        high = "" if self.high == oo else f" < {plain(self.high)}"
-        return f"{low}{plain(self.symbol)}{high}" if low or high else f"{plain(self.symbol)} is real"
+        high = "" if self.high == oo else f" {'≤' if self.closed_above else '<'} {plain(self.high)}"
+        if not (low or high):
+            return f"{plain(self.symbol)} is {_kind(self.symbol)}"
+        return f"{low}{plain(self.symbol)}{high}{', an integer' if self.symbol.is_integer else ''}"
 
     @property
     def constraints(self) -> tuple[Boolean, ...]:
@@ -122,7 +145,16 @@ class Region(Setting):
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        return tuple(map(str, self.ranges))
+        return (*map(str, self.ranges), *self.narrowing)
+
+    @property
+    def limit_in_words(self) -> tuple[str, ...]:
+        if self.limit is None:
+            return ()
+        fixed = [each for each in (*self.variables, *self.parameters) if each not in self.moving]
+        groups = {"fixed": fixed, f"moving with {plain(self.limit[0])}": self.moving[1:]}
+        listed = (f"{name}: {', '.join(map(plain, group))}" for name, group in groups.items() if group)
+        return (*super().limit_in_words, *listed)
 
     @property
     def approaching(self) -> tuple[Expr, Expr] | None:
@@ -152,7 +184,7 @@ class Region(Setting):
 
 
 SpectraLimit = Literal["many-features", "many-samples", "few-samples", "small-ridge", "large-ridge"]
-_SPECTRA_LIMITS = {
+SPECTRA_LIMITS = {
     "many-features": (s.k, oo),
     "many-samples": (s.n, oo),
     "few-samples": (s.aspect, oo),
@@ -181,7 +213,7 @@ class Spectra(Setting):
 
     @property
     def variables(self) -> tuple[Symbol, ...]:
-        shared = (s.n, s.delta, s.noise, s.kappa, s.gamma, s.lam, s.v2)
+        shared = (s.n, s.delta, s.noise, s.kappa, s.gamma, s.lam, s.v2, s.best_test)
         return shared if self.kernel else (s.k, *shared)
 
     @property
@@ -202,11 +234,11 @@ class Spectra(Setting):
             "Σ λ v² > 0": self.learnable,
             "more than min(n, k) eigenvalues are positive": self.needs_rank,
         }
-        return tuple(text for text, applies in stated.items() if applies)
+        return (*(text for text, applies in stated.items() if applies), *self.narrowing)
 
     @property
     def approaching(self) -> tuple[Expr, Expr] | None:
-        return _SPECTRA_LIMITS[self.limit] if self.limit else None
+        return SPECTRA_LIMITS[self.limit] if self.limit else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -224,11 +256,13 @@ class MoreOfBoth(Setting):
     def assumptions(self) -> tuple[str, ...]:
         spectra = Spectra(ridgeless=True, any_rank=self.any_rank, learnable=self.learnable)
         about_the_task = (text for text in spectra.assumptions if not text.startswith("δ"))
-        return (*about_the_task, "n′ ≥ n ≥ 1 and k′ ≥ k ≥ 1, not both equal")
+        return (*about_the_task, "n′ ≥ n ≥ 1 and k′ ≥ k ≥ 1, not both equal", *self.narrowing)
 
 
 RidgeRule = Literal["any", "zero", "fixed-ratio", "best", "constant", "sublinear"]
 NoiseRule = Literal["relative", "zero", "constant", "fixed", "dominant"]
+#: Under these the relative noise is the variable, and σ² is defined from it. Under all others it is the reverse.
+RELATIVE_NOISE_RULES = ("relative", "dominant")
 _RIDGE_RULES = {
     "any": "any ridge δ ≥ 0, which may vary with n",
     "zero": "δ = 0",
@@ -244,6 +278,7 @@ _NOISE_RULES = {
     "fixed": "σ² ≥ 0 is fixed",
     "dominant": "the relative noise grows without bound",
 }
+ORDER_SIGNS = {"o": "o", "O": "O", "Omega": "Ω", "Theta": "Θ"}
 EXPONENT_RANGES = (Range(s.alpha, S.One), Range(s.beta, S.One, 2 * s.alpha + 1))
 
 
@@ -253,6 +288,13 @@ class Order:
 
     bound: Literal["o", "O", "Omega", "Theta"]
     size: Expr
+
+    def __str__(self) -> str:
+        return f"{ORDER_SIGNS[self.bound]}({plain(self.size)})"
+
+
+def _in_words(rule: Expr | Order) -> str:
+    return str(rule) if isinstance(rule, Order) else plain(rule)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -271,17 +313,21 @@ class PowerLaw(Setting):
 
     @property
     def variables(self) -> tuple[Symbol, ...]:
-        state = (s.alpha, s.beta, s.n, s.kappa, s.delta, s.r, s.relative_noise, s.lam, s.v2)
-        return (*state, s.base_test, s.best_test, s.best_r, s.critical_noise)
+        noise = s.relative_noise if self.noise in RELATIVE_NOISE_RULES else s.noise
+        state = (s.alpha, s.beta, s.n, s.kappa, s.delta, s.r, noise, s.lam, s.v2)
+        of_features = () if self.features == oo else (s.k, s.gamma)
+        return (*state, *of_features, s.base_test, s.best_test, s.best_r, s.critical_noise)
 
     @property
     def assumptions(self) -> tuple[str, ...]:
         modes = "for every i" if self.pure else "from some i on"
         return (
             f"λᵢ = i^−α and vᵢ² = i^−β {modes}",
-            "α > 1 and 1 < β < 2α + 1",
-            _RIDGE_RULES[self.ridge],
-            _NOISE_RULES[self.noise],
+            "α > 1 and β > 1" if self.any_beta else "α > 1 and 1 < β < 2α + 1",
+            _RIDGE_RULES[self.ridge] if isinstance(self.ridge, str) else f"δ = {_in_words(self.ridge)}",
+            _NOISE_RULES[self.noise] if isinstance(self.noise, str) else f"σ² = {_in_words(self.noise)}",
+            *(() if self.features == oo else (f"k = {plain(self.features)}",)),
+            *self.narrowing,
         )
 
     @property
@@ -302,7 +348,20 @@ class Sphere(Setting):
     @property
     def variables(self) -> tuple[Symbol, ...]:
         level_one = (s.mu1, s.p1) if self.regime == "proportional" else ()
-        return (*Spectra().variables, s.d, s.high_mu, s.high_p, *level_one)
+        return (
+            s.k,
+            s.n,
+            s.delta,
+            s.noise,
+            s.kappa,
+            s.gamma,
+            s.lam,
+            s.v2,
+            s.d,
+            s.high_mu,
+            s.high_p,
+            *level_one,
+        )
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -311,7 +370,8 @@ class Sphere(Setting):
             "wide": "n = d^a and k = d^b with a < b, neither an integer, and c = ⌊a⌋",
             "narrow": "n = d^a and k = d^b with a > b, neither an integer, and c = ⌊b⌋",
         }
-        return ("level ℓ has Θ(d^ℓ) equal eigenvalues of fixed sum", sizes[self.regime], "δ > 0 is fixed")
+        levels = "level ℓ has Θ(d^ℓ) equal eigenvalues of fixed sum"
+        return (levels, sizes[self.regime], "δ > 0 is fixed", *self.narrowing)
 
     @property
     def approaching(self) -> tuple[Expr, Expr] | None:
@@ -328,4 +388,4 @@ class Matrices(Setting):
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        return ("any eigenvalues λ > 0 and any values of the eigenfunctions", "δ > 0")
+        return ("any eigenvalues λ > 0 and any values of the eigenfunctions", "δ > 0", *self.narrowing)

@@ -8,7 +8,7 @@ from sympy import Abs, Expr, S, Symbol, log
 from sympy.logic.boolalg import Boolean
 
 from .operators import RootOrZero, Slope
-from .settings import Setting
+from .settings import ORDER_SIGNS, Setting
 from .symbols import best_r, relative_noise
 from .typesetting import latex
 
@@ -16,6 +16,7 @@ _SIGNS = {
     **{sign: sign for sign in "=<>"},
     **{"<=": r"\le", ">=": r"\ge", "≈": r"\approx", "~": r"\sim", "∝": r"\propto", "→": r"\to", "⟺": r"\iff"},
     **{"+ O(": r"+ O\left(", "= O(": r"= O\left(", "= Ω(": r"= \Omega\left(", "= Θ(": r"= \Theta\left("},
+    "= o(": r"= o\left(",
     ")": r"\right)",
 }
 
@@ -122,6 +123,8 @@ class Expansion(Statement):
         return S(self.order) if self.inside is None else self.order * Abs(self.rhs.diff(self.inside))
 
     def pieces(self) -> tuple[Expr | str, ...]:
+        if self.rhs == 0:
+            return self.lhs, "= O(", self.order, ")"
         if self.inside is None:
             return self.lhs, "=", self.rhs, *_plus_order(self.order)
         return self.lhs, "=", self.rhs, "taken at", self.inside, *_plus_order(self.order)
@@ -185,7 +188,7 @@ class Growth(Statement):
     bound: Literal["o", "O", "Omega", "Theta"] = "Theta"
 
     def pieces(self) -> tuple[Expr | str, ...]:
-        return self.lhs, {"O": "= O(", "Omega": "= Ω(", "Theta": "= Θ("}[self.bound], self.rhs, ")"
+        return self.lhs, f"= {ORDER_SIGNS[self.bound]}(", self.rhs, ")"
 
 
 @dataclass(frozen=True)

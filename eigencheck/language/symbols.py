@@ -24,6 +24,17 @@ def declare(name: str, latex: str, meaning: str, typed: str | None = None, **ass
     return symbol
 
 
+class _Namesake(Symbol):
+    """Unequal to the declared symbol that has its name and its assumptions."""
+
+
+def fresh(name: str, integer: bool = False) -> Symbol:
+    """A real or integer symbol that means nothing more, even if a source has one of that name."""
+    assumptions = {"integer": True} if integer else {"real": True}
+    symbol = Symbol(name, **assumptions)
+    return _Namesake(name, **assumptions) if symbol in _GLOSSARY else symbol
+
+
 def entry(symbol: Symbol) -> Entry:
     return _GLOSSARY.get(symbol) or Entry(symbol.name, sympy_latex(symbol), "")
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from sympy import Add, Expr, Mul, S, Symbol, default_sort_key
 from sympy.printing.latex import LatexPrinter
+from sympy.printing.str import StrPrinter
 
 from .operators import ModeIntegral, ModeSum
 from .symbols import entry, noise, relative_noise
@@ -58,12 +59,38 @@ class _Printer(LatexPrinter):
         return [*numbers, *added, *taken, *last] if number_leads else [*added, *taken, *numbers, *last]
 
 
+class _PlainPrinter(StrPrinter):
+    def _print_Symbol(self, symbol: Symbol) -> str:
+        return GREEK.get(entry(symbol).typed, entry(symbol).typed)
+
+    def _print_Infinity(self, _: Expr) -> str:
+        return "∞"
+
+    def _print_NegativeInfinity(self, _: Expr) -> str:
+        return "-∞"
+
+    def _print_Exp1(self, _: Expr) -> str:
+        return "e"
+
+    def _print_Relational(self, relation: Any) -> str:
+        sign = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}.get(relation.rel_op, relation.rel_op)
+        return f"{self._print(relation.lhs)} {sign} {self._print(relation.rhs)}"
+
+    def _print_And(self, both: Any) -> str:
+        return f"({self.stringify(both.args, ' and ')})"
+
+    def _print_Or(self, either: Any) -> str:
+        return f"({self.stringify(either.args, ' or ')})"
+
+    def _print_ModeSum(self, node: ModeSum) -> str:
+        return f"sum({self._print(node.operand)})"
+
+
 def plain(expr: Expr) -> str:
     """A short formula for running text, with Greek letters."""
-    names = {
-        symbol: Symbol(GREEK.get(entry(symbol).typed, entry(symbol).typed)) for symbol in expr.free_symbols
-    }
-    return re.sub(r"(?<=\d)\*(?!\*)", "", str(expr.xreplace(names))).replace("**", "^").replace("*", "·")
+    text = str(_PlainPrinter().doprint(expr)).replace("**", "^")
+    # Not after an exponent or a denominator: 2^3x and 1/2x would read as something else.
+    return re.sub(r"(?<![\w^/])(\d+)\*(?=\D)", r"\1", text).replace("*", "·")
 
 
 def latex(expr: Expr) -> str:

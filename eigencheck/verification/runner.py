@@ -12,11 +12,10 @@ from .mutation import mutation_record
 from .panel import Panel, Testimony
 from .records import claim_record, evidence_record
 from .registry import select
-from .verdicts import FAILURES, SCHEMA, Record, Verdict, decide
+from .verdicts import DONE, FAILED, FAILURES, SCHEMA, UNDECIDED, Record, Verdict, decide
 from .witness import Run
 
 TIME_LIMITS = {"quick": 300.0, "paper": 3600.0}
-DONE, FAILED, UNDECIDED = 0, 1, 3
 
 #: Called with the name of a stage, how much of it is done, and its size.
 Progress = Callable[[str, int, int], None]

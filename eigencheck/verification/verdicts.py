@@ -8,6 +8,7 @@ from .evidence import Kind, Outcome
 
 Record = dict[str, Any]
 SCHEMA = 1
+DONE, FAILED, UNDECIDED = 0, 1, 3
 
 
 class Verdict(StrEnum):
@@ -41,33 +42,39 @@ class Ruling(NamedTuple):
 
 
 def rule_on_line(evidence: Sequence[Mapping[str, Any]]) -> Ruling:
-    """The verdict on one statement. A coarser witness that supports what a finer one refutes is overruled."""
+    """The one rule for the verdict on a statement. Only `SUPPORTS` and `REFUTES` decide."""
 
-    def finest(outcome: Outcome) -> int | None:
-        return min(
-            (list(Kind).index(item["kind"]) for item in evidence if item["outcome"] == outcome), default=None
-        )
+    def having(*outcomes: Outcome) -> list[Mapping[str, Any]]:
+        found = (item for item in evidence if item["outcome"] in outcomes)
+        return sorted(found, key=lambda item: list(Kind).index(item["kind"]))
 
-    support = finest(Outcome.SUPPORTS)
-    refuters = [list(Kind).index(item["kind"]) for item in evidence if item["outcome"] == Outcome.REFUTES]
-    if refuters and support is not None and support <= max(refuters):
-        return Ruling(
-            Verdict.UNDECIDED,
-            reason="One witness refutes what another showed more finely.",
-            disagreement=True,
+    supporting, refuting = having(Outcome.SUPPORTS), having(Outcome.REFUTES)
+    if supporting and refuting:
+        reason = (
+            f"The witnesses contradict each other, which is a fault of eigencheck: the {supporting[0]['kind']} "
+            f"one supports the statement, and the {refuting[0]['kind']} one refutes it."
         )
-    if refuters:
-        return Ruling(Verdict.REFUTED)
-    # In merged runs, a check that failed on one machine may have finished on another.
+        return Ruling(Verdict.UNDECIDED, reason=reason, disagreement=True)
+    # A witness that failed might have contradicted the others. In merged runs it may have finished elsewhere.
     finished = {item["kind"] for item in evidence if item["outcome"] not in FAILURES}
-    if failed := [item["summary"] for item in evidence if item["kind"] not in finished]:
-        return Ruling(Verdict.UNDECIDED, reason=failed[0])
-    if support is None:
-        return Ruling(
-            Verdict.UNDECIDED,
-            reason=evidence[-1]["summary"] if evidence else "No witness has a check for it.",
-        )
-    return Ruling(Verdict.HOLDS, list(STRENGTHS.values())[support])
+    failed = [item for item in having(*FAILURES) if item["kind"] not in finished]
+    if refuting:
+        return Ruling(Verdict.REFUTED)
+    if failed:
+        return Ruling(Verdict.UNDECIDED, reason=failed[0]["summary"])
+    if supporting:
+        return Ruling(Verdict.HOLDS, STRENGTHS[supporting[0]["kind"]])
+    tried = dict.fromkeys(
+        item["summary"] for item in having(Outcome.UNDECIDED, Outcome.AGREES, Outcome.DOUBTS)
+    )
+    return Ruling(Verdict.UNDECIDED, reason=" ".join(tried) or "No witness has a check for it.")
+
+
+def exit_code(verdict: Verdict, disagreement: bool) -> int:
+    """Of `check` and `try`."""
+    if disagreement or verdict is Verdict.REFUTED:
+        return FAILED
+    return DONE if verdict is Verdict.HOLDS else UNDECIDED
 
 
 def combine(rulings: Sequence[Ruling]) -> Ruling:
@@ -87,16 +94,26 @@ def rule_on_lines(count: int, evidence: Iterable[Mapping[str, Any]]) -> Ruling:
 
 
 def best_counterexample(evidence: Iterable[Mapping[str, Any]]) -> Record | None:
-    """One with enclosures if there is any; then the first line's, and a sequence rather than a leading
-    term."""
-    refuting = [
-        item for item in evidence if item["outcome"] == Outcome.REFUTES and item.get("counterexample")
+    """Of the first refuted line: one with enclosures if there is any, and else one with a table.
+
+    What a trend suggests may serve as the illustration, but only where another witness has refuted the line.
+    """
+    items = list(evidence)
+    supported = {item["line"] for item in items if item["outcome"] == Outcome.SUPPORTS}
+    refuted = {item["line"] for item in items if item["outcome"] == Outcome.REFUTES} - supported
+    examples = [
+        item
+        for item in items
+        if item["line"] in refuted
+        and item["outcome"] in (Outcome.REFUTES, Outcome.DOUBTS)
+        and item.get("counterexample")
     ]
 
-    def rank(item: Mapping[str, Any]) -> tuple[bool, int, bool]:
-        return (not item["counterexample"]["enclosures"], item["line"], item["kind"] != Kind.NUMERIC)
+    def rank(item: Mapping[str, Any]) -> tuple[bool, ...]:
+        example, is_trend = item["counterexample"], item["outcome"] == Outcome.DOUBTS
+        return (item["line"], not example["enclosures"], not example["sequence"], is_trend)
 
-    best = min(refuting, key=rank, default=None)
+    best = min(examples, key=rank, default=None)
     return {**best["counterexample"], "line": best["line"], "kind": best["kind"]} if best else None
 
 

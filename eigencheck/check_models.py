@@ -1,0 +1,196 @@
+"""The settings that `given` describes within one of the paper's models."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from sympy import Eq, Expr, Ge, Gt, Le, Lt, S, Symbol, floor, oo
+from sympy.logic.boolalg import Boolean
+
+from .claims import estimates
+from .errors import InputError
+from .language import symbols as s
+from .language.given import Comparison, Given, conditions_of, infinity_in
+from .language.parsing import Names, build, unknown
+from .language.reading import Sentence, split_order
+from .language.regions import Scope, definitions_of, ranges_of, requirements
+from .language.settings import SPECTRA_LIMITS, Order, PowerLaw, Range, Setting, Spectra, define
+from .language.signs import plainly
+from .language.syntax import Formula, tree
+
+MODELS = ("kernel", "random-features", "power-law")
+_SETTABLE = ("k", "noise", "delta")
+# Equation 2 makes this δ/(nκ), whose square is the fitting ratio, and it has a value at zero ridge too.
+_ROOT_OF_FITTING_RATIO = define({s.r: 1 - s.z / s.n})
+
+
+def model_scope(model: str, given: Given, sentence: Sentence) -> Scope:
+    if model not in MODELS:
+        raise InputError(f"unknown model {str(model)[:60]!r}; the models are {', '.join(MODELS)}")
+    for name in _SETTABLE:
+        if name in given.definitions:
+            given.comparisons.append(Comparison(tree(name), "=", given.definitions.pop(name), name))
+    if model == "power-law":
+        return _power_law_scope(given, sentence)
+    return _spectra_scope(model == "kernel", given, sentence)
+
+
+def _spectra_scope(is_kernel: bool, given: Given, sentence: Sentence) -> Scope:
+    features = _infinite_features(given)
+    if features and not is_kernel:
+        raise InputError("k = oo is the model `kernel`")
+    for each in given.comparisons:
+        if each.assignment and (split_order(each.assignment[1])[1] or each.assignment[1].name == "optimal"):
+            raise InputError(f"{each.text} needs the model power-law; here best_test is the least test error")
+    base = estimates.kernel() if is_kernel else estimates.random_features()
+    scope = _scope(replace(base, definitions=base.definitions + _ROOT_OF_FITTING_RATIO), given, sentence)
+    assert isinstance(scope.setting, Spectra)
+    options: dict[str, Any] = {"limit": _spectra_limit(given, scope)}
+    others = []
+    for condition in scope.setting.given:
+        if _says(condition, Eq, s.delta, S.Zero):
+            options["ridgeless"] = True
+        elif _says(condition, Ge, s.delta, S.Zero):
+            raise InputError("the model has delta > 0, or delta = 0 as a limit; check the two one at a time")
+        elif _says(condition, Lt, s.n, s.k) and "side" not in options:
+            options["side"] = "wide"
+        elif _says(condition, Gt, s.n, s.k) and "side" not in options:
+            options["side"] = "narrow"
+        else:
+            others.append(condition)
+    if not options.get("ridgeless"):
+        others = [each for each in others if not _says(each, Gt, s.delta, S.Zero)]
+    return scope._replace(setting=replace(scope.setting, given=tuple(others), **options))
+
+
+def _spectra_limit(given: Given, scope: Scope) -> str | None:
+    if given.limit is None:
+        return None
+    target = infinity_in(given.limit.target) or build(given.limit.target, scope.meanings).value
+    typed = (scope.symbols.get(given.limit.name), target)
+    for name, limit in SPECTRA_LIMITS.items():
+        if limit == typed and not (target == 0 and given.limit.side == "<"):
+            return name
+    raise InputError("the limits of this model are n -> oo, k -> oo, delta -> 0 and delta -> oo")
+
+
+def _power_law_scope(given: Given, sentence: Sentence) -> Scope:
+    if given.limit and (given.limit.name, infinity_in(given.limit.target)) != ("n", oo):
+        raise InputError("the limit of the model power-law is n -> oo. A vanishing ridge is delta = o(1)")
+    _infinite_features(given)
+    typed = _take_settings(given)
+    used = {*sentence.names, *(name for names in given.mentions for name in names)}
+    options: dict[str, Any] = {"pure": True, "any_beta": True}
+    options["noise"] = "relative" if "relative_noise" in used and "noise" not in typed else "fixed"
+    # Any finite k stands in at first: it decides only which names there are.
+    base = estimates.power_law(features=s.n if "k" in typed else oo, **options)
+    scope = _scope(base, given, sentence)
+    assert isinstance(scope.setting, PowerLaw)
+
+    meanings, conditions = dict(scope.meanings), list(scope.setting.given)
+    fixed = [s.alpha, s.beta, *scope.setting.parameters]
+    ranges, _ = ranges_of(
+        [Range(s.alpha, S.One), Range(s.beta, S.One), *scope.setting.parameters], conditions
+    )
+    for name, option in zip(_SETTABLE, ("features", "noise", "ridge"), strict=True):
+        if name in typed:
+            options[option], needed = _rule(name, typed[name], meanings, {s.n, *fixed}, sentence)
+            # A condition on n alone is left out: in the limit it is met from some n on, or never.
+            relevant = (each for each in needed if each.has(*fixed) or not sentence.is_asymptotic)
+            conditions += [each for each in relevant if not plainly(each, ranges)]
+            if isinstance(options[option], Expr):
+                meanings[name] = options[option]
+    setting = estimates.power_law(parameters=scope.setting.parameters, given=tuple(conditions), **options)
+    own = scope.setting.definitions[len(base.definitions) :]
+    return scope._replace(setting=replace(setting, definitions=setting.definitions + own))
+
+
+def _take_settings(given: Given) -> dict[str, Formula]:
+    typed: dict[str, Formula] = {}
+    for each in list(given.comparisons):
+        if each.assignment and each.assignment[0] in _SETTABLE:
+            name, value = each.assignment
+            if name in typed:
+                raise InputError(f"{name} is set twice")
+            typed[name] = value
+            given.comparisons.remove(each)
+    return typed
+
+
+def _rule(
+    name: str, formula: Formula, meanings: Names, allowed: set[Symbol], sentence: Sentence
+) -> tuple[Any, list[Boolean]]:
+    """What `name = formula` sets it to, and the conditions under which that has a meaning."""
+    if name == "delta" and formula.name == "optimal":
+        return "best", []
+    rest, order = split_order(formula)
+    if order and (rest or order.sign < 0 or name == "k"):
+        raise InputError(f"{name} cannot be set to {formula.text}; delta and noise may be an order alone")
+    if order and not sentence.is_asymptotic:
+        raise InputError(
+            f"{name} = {formula.text} says nothing at any one n, so it needs an asymptotic statement"
+        )
+    value, needed = build(order.size if order else formula, meanings, in_condition=True)
+    if stray := value.atoms(Symbol) - allowed:
+        raise InputError(
+            f"{name} must be set to a formula in n, alpha, beta and names of your own, "
+            f"and {s.entry(min(stray, key=str)).typed} is none of those"
+        )
+    if order:
+        return Order(order.bound, value), list(needed)
+    if value == 0 and name != "k":
+        return "zero", []
+    return value, [*needed, (Gt if name == "k" else Ge)(value, 0, evaluate=False)]
+
+
+def _infinite_features(given: Given) -> list[Comparison]:
+    """Takes `k = oo` out of the conditions."""
+    found = [
+        each
+        for each in given.comparisons
+        if each.assignment and each.assignment[0] == "k" and infinity_in(each.assignment[1]) == oo
+    ]
+    given.comparisons = [each for each in given.comparisons if each not in found]
+    return found
+
+
+def _scope(base: Setting, given: Given, sentence: Sentence) -> Scope:
+    """`base` with the user's own names, definitions and conditions."""
+    of_model = {s.entry(symbol).typed: symbol for symbol in base.known} | {"lambda": s.lam}
+    if taken := given.definitions.keys() & of_model.keys():
+        raise InputError(
+            f"{min(taken)} has a meaning in the model, so it cannot be defined; choose another name"
+        )
+    own = [name for name in given.introduced if name not in of_model]
+    _require_meant(own, given, sentence, of_model)
+    symbols = of_model | {name: s.fresh(name, integer=given.kinds.get(name) == "integer") for name in own}
+    equated = given.define_by_equalities(own)
+    meanings = given.meanings(symbols)
+
+    conditions = requirements(equated, given, meanings)
+    conditions += [
+        each for clause in (*given.comparisons, *given.compound) for each in conditions_of(clause, meanings)
+    ]
+    whole = (symbols[name] for name, kind in given.kinds.items() if kind == "integer" and name in of_model)
+    conditions += [Eq(symbol, floor(symbol), evaluate=False) for symbol in whole]
+    setting = replace(
+        base,
+        definitions=base.definitions + definitions_of(given, symbols, meanings),
+        parameters=tuple(symbols[name] for name in own if name not in given.definitions),
+        given=tuple(dict.fromkeys(conditions)),
+    )
+    return Scope(setting, symbols, meanings)
+
+
+def _require_meant(own: list[str], given: Given, sentence: Sentence, of_model: Mapping[str, Symbol]) -> None:
+    """`ridge = 0` would quietly make a new name and leave delta free, so a name used only once is refused."""
+    if "k" in (*own, *sentence.names) and "k" not in of_model:
+        raise InputError("k is infinite here; set it in the model power-law, or use random-features")
+    for name in own:
+        if name not in sentence.names and sum(name in names for names in given.mentions) < 2:
+            raise unknown("symbol", name, of_model)
+
+
+def _says(condition: Boolean, relation: type[Eq | Gt | Ge | Lt | Le], left: Expr, right: Expr) -> bool:
+    wanted = relation(left, right, evaluate=False)
+    return condition in (wanted, wanted.reversed)

@@ -1,0 +1,117 @@
+"""What `check` returns, and how it reads in a terminal and in a notebook."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from html import escape
+from typing import Self
+
+from .language.statements import Statement
+from .verification.evidence import Counterexample, Evidence, Outcome, Table
+from .verification.verdicts import Verdict, best_counterexample, rule_on_line
+
+_COLOURS = {Verdict.HOLDS: "#1a7f37", Verdict.REFUTED: "#cf222e", Verdict.UNDECIDED: "#9a6700"}
+_LEFT = ' style="text-align: left"'
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    """`verdict` and `strength` equal the strings of `report.json`. `reason` says why, or what was tried.
+
+    `disagreement` is set if one witness proves what another refutes, which is a fault of eigencheck.
+    """
+
+    text: str
+    statement: Statement
+    verdict: Verdict
+    strength: str | None
+    reason: str
+    counterexample: Counterexample | None
+    evidence: tuple[Evidence, ...]
+    disagreement: bool = False
+
+    @classmethod
+    def of(cls, text: str, statement: Statement, evidence: Sequence[Evidence]) -> Self:
+        records = [{**vars(each), "line": 1, "counterexample": _fields(each)} for each in evidence]
+        verdict, strength, reason, disagreement = rule_on_line(records)
+        example = None
+        if verdict is Verdict.REFUTED and (best := best_counterexample(records)):
+            example = Counterexample(best["summary"], best["point"], best["enclosures"], best["sequence"])
+        if verdict is not Verdict.UNDECIDED:
+            deciding = Outcome.SUPPORTS if verdict is Verdict.HOLDS else Outcome.REFUTES
+            reason = next(each.summary for each in evidence if each.outcome is deciding)
+        text = " ".join(text.split())
+        return cls(text, statement, verdict, strength, reason, example, tuple(evidence), disagreement)
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        """How `given` and the model were read, with which names are fixed in a limit and which move."""
+        setting = self.statement.setting
+        return (*setting.assumptions, *(setting.limit_in_words if self.statement.is_asymptotic else ()))
+
+    def __bool__(self) -> bool:
+        raise TypeError('a check has three outcomes, so it is not true or false; ask if .verdict == "holds"')
+
+    def __repr__(self) -> str:
+        lines = [f"{self._headline}: {self.text}", self.reason]
+        example = counterexample_lines(self.counterexample) if self.counterexample else []
+        blocks = {"Counterexample": example, "Assuming": self.assumptions, "Evidence": self._findings}
+        for heading, block in blocks.items():
+            if block:
+                lines += ["", f"{heading}:", *(f"  {line}" for line in block)]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        badge = f"background: {_COLOURS[self.verdict]}; color: white; padding: 2px 8px; border-radius: 4px"
+        parts = [
+            f'<p><b style="{badge}">{self._headline}</b> <code>{escape(self.text)}</code></p>',
+            f"<p>{escape(self.reason)}</p>",
+        ]
+        if example := self.counterexample:
+            parts += ["<b>Counterexample</b>", _list(counterexample_lines(replace(example, sequence=None)))]
+            parts += [_table(example.sequence)] if example.sequence else []
+        if self.assumptions:
+            parts.append(f"<p>Assuming: {escape('; '.join(self.assumptions))}.</p>")
+        parts += map(_details, self.evidence, self._findings)
+        return f"<div{_LEFT}>{''.join(parts)}</div>"
+
+    @property
+    def _headline(self) -> str:
+        return f"{self.verdict} ({self.strength})" if self.strength else str(self.verdict)
+
+    @property
+    def _findings(self) -> list[str]:
+        return [f"{each.kind} {each.outcome}: {each.summary}" for each in self.evidence]
+
+
+def counterexample_lines(example: Counterexample) -> list[str]:
+    lines = [f"{name}: {value}" for name, value in example.point.items()]
+    lines += [f"{name} lies in [{low}, {high}]" for name, (low, high) in example.enclosures.items()]
+    if table := example.sequence:
+        rows = [table.columns, *table.rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines += ["  ".join(map(str.rjust, row, widths)) for row in rows]
+    return lines
+
+
+def _fields(evidence: Evidence) -> dict[str, object] | None:
+    return vars(evidence.counterexample) if evidence.counterexample else None
+
+
+def _details(evidence: Evidence, finding: str) -> str:
+    if not (evidence.steps or evidence.trusted or evidence.tables):
+        return f"<div>{escape(finding)}</div>"
+    # Notebooks typeset what stands between dollars.
+    steps = [f"{step.text} ${step.latex}$" if step.latex else step.text for step in evidence.steps]
+    body = _list([*steps, *(f"It uses: {theorem}" for theorem in evidence.trusted)])
+    return f"<details><summary>{escape(finding)}</summary>{body}{''.join(map(_table, evidence.tables))}</details>"
+
+
+def _list(lines: Sequence[str]) -> str:
+    return f"<ul>{''.join(f'<li>{escape(line)}</li>' for line in lines)}</ul>"
+
+
+def _table(table: Table) -> str:
+    def row(cells: Sequence[str], tag: str) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+    return f"<table>{row(table.columns, 'th')}{''.join(row(each, 'td') for each in table.rows)}</table>"

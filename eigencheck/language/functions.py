@@ -1,0 +1,128 @@
+"""The functions that a typed formula may call, and how large their numbers may be."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Expr, Rational, exp, log
+
+from ..errors import InputError
+from .operators import ModeIntegral, ModeSum, RootOrZero, Slope
+
+MOST_DIGITS = 1000
+LARGEST_EXPONENT = 10_000
+# SymPy writes out Γ and ζ at whole numbers. 400! has 869 digits.
+_LARGEST_GAMMA, _LARGEST_ZETA = 400, 100
+# A power of this many digits takes milliseconds, so it may be computed before it is refused.
+_MOST_WORKING_DIGITS = 100_000
+# The bound of SymPy's own trial division, when it takes a root.
+_LARGEST_FACTOR = 2**15
+
+
+class TooLarge(Exception):
+    """SymPy might never finish. The message completes a sentence about the formula."""
+
+
+class Function(NamedTuple):
+    build: Callable[..., Expr]
+    fewest: int = 1
+    most: int = 1
+
+
+def compared(function: Callable[..., Any], *arguments: Expr) -> Any:
+    """A function or relation that turns on a sign. SymPy finds the sign of a number such as
+    log(1 + e^−1000) − e^−1001 in floating point, so it is left to the witnesses."""
+    if any(each.is_number and each.has(sympy.Function) for each in arguments):
+        return function(*arguments, evaluate=False)
+    value = function(*arguments)
+    # SymPy allows for complex values of 1/x and the like, which no formula here takes.
+    return function(*arguments, evaluate=False) if value.has(sympy.re, sympy.im, sympy.arg) else value
+
+
+def power(base: Expr, exponent: Expr) -> Expr:
+    largest = _require_at_most(LARGEST_EXPONENT, exponent)
+    for number in base.atoms(Rational):
+        digits = math.log10(max(abs(number.p), number.q))
+        if digits * largest > _MOST_WORKING_DIGITS:
+            raise TooLarge(f"has a number of more than {MOST_DIGITS} digits")
+        degree = max((each.q for each in exponent.atoms(Rational)), default=1)
+        if digits and degree > _MOST_WORKING_DIGITS / digits and _has_uneven_factors(number):
+            raise TooLarge("takes a root of too high a degree; give the exponent with fewer digits")
+    return base**exponent
+
+
+def require_moderate(expr: Expr) -> None:
+    if any(max(abs(each.p), each.q) > 10**MOST_DIGITS for each in expr.atoms(Rational)):
+        raise TooLarge(f"has a number of more than {MOST_DIGITS} digits")
+    _require_at_most(LARGEST_EXPONENT, *(each.exp for each in expr.atoms(sympy.Pow)))
+
+
+def _has_uneven_factors(number: Rational) -> bool:
+    """SymPy writes such a number's root of degree q as the root of one with about q digits."""
+    factors = (sympy.factorint(abs(part), limit=_LARGEST_FACTOR) for part in (number.p, number.q))
+    return any(len(set(each.values())) > 1 for each in factors)
+
+
+def _require_at_most(limit: int, *exprs: Expr) -> float:
+    """The size of the largest number in them."""
+    parts = (part for expr in exprs for part in sympy.preorder_traversal(expr))
+    largest = max((abs(x.evalf(5)) for x in parts if isinstance(x, Expr) and x.is_number), default=0)
+    if largest > limit:
+        raise TooLarge(f"has an exponent or argument past the limit of {limit}")
+    return float(largest)
+
+
+def _exp(x: Expr) -> Expr:
+    # SymPy turns exp(a·log b) into the power b^a.
+    for logarithm in x.atoms(log):
+        power(logarithm.args[0], x.coeff(logarithm))
+    if x.is_number or x.has(log):
+        _require_at_most(LARGEST_EXPONENT, x)
+    return exp(x)
+
+
+def _gamma(x: Expr) -> Expr:
+    _require_at_most(_LARGEST_GAMMA, x)
+    return sympy.gamma(x)
+
+
+def _zeta(*arguments: Expr) -> Expr:
+    _require_at_most(_LARGEST_ZETA, *arguments)
+    return sympy.zeta(*arguments)
+
+
+def _slope(operand: Expr, *variables: Expr) -> Expr:
+    if not all(variable.is_Symbol for variable in variables):
+        raise InputError(
+            "diff(f, x, held...) takes free symbols after its first argument; "
+            "a second derivative is diff(diff(f, x), x)"
+        )
+    return Slope(operand, variables[0], variables[1:])
+
+
+OPERATORS = {"sum": ModeSum, "integral": ModeIntegral, "root": RootOrZero}
+LOGARITHMS = ("log", "ln")
+
+FUNCTIONS = {
+    **{name: Function(getattr(sympy, name)) for name in ("sin", "cos", "tan", "csc", "sec", "cot", "atan")},
+    "sqrt": Function(sympy.sqrt),
+    "exp": Function(_exp),
+    "ln": Function(log),
+    "log": Function(log, 1, 2),
+    "sinh": Function(lambda x: (_exp(x) - _exp(-x)) / 2),
+    "cosh": Function(lambda x: (_exp(x) + _exp(-x)) / 2),
+    "tanh": Function(lambda x: (_exp(2 * x) - 1) / (_exp(2 * x) + 1)),
+    **dict.fromkeys(("abs", "Abs"), Function(lambda x: compared(sympy.Abs, x))),
+    **dict.fromkeys(("min", "Min"), Function(lambda *xs: compared(sympy.Min, *xs), 2, 8)),
+    **dict.fromkeys(("max", "Max"), Function(lambda *xs: compared(sympy.Max, *xs), 2, 8)),
+    "sign": Function(lambda x: compared(sympy.sign, x)),
+    "floor": Function(lambda x: compared(sympy.floor, x)),
+    **dict.fromkeys(("Gamma", "gamma"), Function(_gamma)),
+    "factorial": Function(lambda x: _gamma(x + 1)),
+    "zeta": Function(_zeta, 1, 2),
+    "sum": Function(ModeSum),
+    "integral": Function(ModeIntegral, 2, 2),
+    "root": Function(RootOrZero),
+    "diff": Function(_slope, 2, 4),
+}

@@ -1,0 +1,128 @@
+"""A typed statement: two formulas joined by a relation, the second perhaps ending in O(·) or its kin."""
+
+import ast
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from sympy import Abs, Expr, S
+
+from ..errors import InputError
+from .functions import compared
+from .given import infinity_in
+from .parsing import CONSTANTS, INFINITY, ORDERS, Names, build
+from .regions import Scope
+from .settings import Setting
+from .statements import Equivalence, Expansion, Growth, Identity, Inequality, Limit, Statement
+from .syntax import Formula, normalised, spelled, split_at_relations, tree
+
+_RELATIONS = ("=", "==", "<", "<=", ">", ">=", "->", "~")
+_CHOICES = "=, <, <=, >, >=, -> or ~"
+
+
+class OrderTerm(NamedTuple):
+    """`bound` is O, o, Omega or Theta. `sign` is −1 if the term is subtracted."""
+
+    bound: Any
+    size: Formula
+    sign: int
+
+
+class Sentence(NamedTuple):
+    """`rhs` is None where the right side is an order alone."""
+
+    lhs: Formula
+    relation: str
+    rhs: Formula | None
+    order: OrderTerm | None
+
+    @property
+    def formulas(self) -> list[Formula]:
+        return [each for each in (self.lhs, self.rhs, self.order and self.order.size) if each]
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self.formulas for name in each.names))
+
+    @property
+    def is_asymptotic(self) -> bool:
+        return self.order is not None or self.relation in ("->", "~")
+
+
+def read_sentence(text: str) -> Sentence:
+    sides, relations = split_at_relations(normalised(text, "statement"))
+    if "!=" in relations:
+        raise InputError("a statement cannot use '!='; say abs(a - b) > 0")
+    if unknown := [each for each in relations if each not in _RELATIONS]:
+        raise InputError(f"unknown relation {unknown[0][:20]!r}; a statement uses {_CHOICES}")
+    if not relations:
+        raise InputError(f"the statement has no relation; join two formulas by {_CHOICES}")
+    if len(relations) > 1:
+        raise InputError(f"the statement is a chain of {len(relations)} relations; check each by itself")
+    relation = relations[0].replace("==", "=")
+    rhs, order = split_order(tree(sides[1]))
+    if order and (relation in ("->", "~") or (relation != "=" and order.bound != "O")):
+        allowed = "= or an inequality" if order.bound == "O" else "="
+        raise InputError(f"{order.bound}(...) cannot follow {relation!r}; it needs {allowed}")
+    return Sentence(tree(sides[0]), relation, rhs, order)
+
+
+def split_order(formula: Formula) -> tuple[Formula | None, OrderTerm | None]:
+    """The formula without a last term O(f), o(f), Omega(f) or Theta(f), and that term."""
+    rest, last, sign = None, formula.node, 1
+    match formula.node:
+        case ast.BinOp(left=left, op=ast.Add() | ast.Sub() as op, right=last):
+            rest, sign = formula.part(left), -1 if isinstance(op, ast.Sub) else 1
+        case ast.UnaryOp(op=ast.USub(), operand=last):
+            sign = -1
+    match last:
+        case ast.Call(func=ast.Name(id=name), args=[size], keywords=[]) if spelled(name) in ORDERS:
+            return rest, OrderTerm(spelled(name), formula.part(size), sign)
+    return formula, None
+
+
+def statement_in(scope: Scope, sentence: Sentence) -> Statement:
+    """Ω and Θ come out signed: lhs/rhs must be positive. `unsigned` gives the other reading."""
+    if sentence.order and sentence.order.bound in scope.symbols:
+        raise InputError(f"{sentence.order.bound} is a number here, so it cannot also be an order")
+    infinite = infinity_in(sentence.rhs) if sentence.rhs and sentence.relation == "->" else None
+    finite = sentence.formulas if infinite is None else [sentence.lhs]
+    # With the definitions written out, the parser sees every number and every root that SymPy will meet.
+    requires = [condition for each in finite for condition in build(each, scope.meanings).requires]
+    statement = _statement(sentence, infinite, scope.symbols, scope.setting)
+    return replace(statement, requires=tuple(dict.fromkeys(requires)))
+
+
+def require_declared(sentence: Sentence, declared: list[str]) -> None:
+    known = {*declared, *CONSTANTS, *INFINITY, *(["lambda"] if "lam" in declared else [])}
+    if missing := [name[:60] for name in sentence.names if name not in known]:
+        raise InputError(
+            f"nothing is given about {', '.join(missing)}. Say what each name ranges over, "
+            f"as in '{missing[0]} > 0', '{missing[0]} real' or '{missing[0]} integer', or name a model"
+        )
+
+
+def unsigned(statement: Statement) -> Statement:
+    """A typed Ω or Θ read as a statement about absolute values. Any other statement is left as it is."""
+    if not isinstance(statement, Growth) or statement.bound not in ("Omega", "Theta"):
+        return statement
+    return replace(statement, lhs=compared(Abs, statement.lhs), rhs=compared(Abs, statement.rhs))
+
+
+def _statement(sentence: Sentence, infinite: Expr | None, names: Names, setting: Setting) -> Statement:
+    lhs, order = build(sentence.lhs, names).value, sentence.order
+    if infinite is not None:
+        return Limit(lhs, infinite, setting)
+    rhs = build(sentence.rhs, names).value if sentence.rhs else S.Zero
+    size = build(order.size, names).value if order else None
+    relation: Any = sentence.relation
+    if relation == "->":
+        return Limit(lhs, rhs, setting)
+    if relation == "~":
+        return Equivalence(lhs, rhs, setting)
+    if relation != "=":
+        return Inequality(lhs, rhs, setting, relation, size)
+    if order is None:
+        return Identity(lhs, rhs, setting)
+    if order.bound == "O":
+        return Expansion(lhs, rhs, setting, size)
+    return Growth(order.sign * (lhs - rhs), size, setting, order.bound)

@@ -1,0 +1,123 @@
+"""Typed text as syntax trees. Nothing here gives a name its meaning, and nothing in the text is run."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..errors import InputError
+
+LONGEST = 2000
+
+_SIGNS = str.maketrans(
+    {"^": "**", "−": "-", "·": "*", "⋅": "*", "×": "*", "∞": " oo ", "\n": " ", "\t": " ", "\xa0": " "}
+    | {"≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!=", "≔": ":="}
+    | {"→": "->", "⟶": "->", "∼": "~"}
+)
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-")
+_GREEK = {
+    **{"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa", "λ": "lambda", "π": "pi"},
+    **{"Γ": "Gamma", "ζ": "zeta", "Θ": "Theta", "Ω": "Omega"},
+}
+# A whole run of such signs is one token, so that `=>` or `<<` is never read as a part of itself.
+_TOKEN = re.compile(r"[(\[{]|[)\]}]|,|\b(?:if|else)\b|<?-+>+|[<>=!~:≈≃≅≍≡≪≫≲≳∝⇒⟹⇔⟺≮≯≰≱]+")
+
+
+class Formula(NamedTuple):
+    """A syntax tree, with the text that its positions refer to."""
+
+    node: ast.expr
+    source: str
+
+    def part(self, node: ast.expr) -> "Formula":
+        return Formula(node, self.source)
+
+    @property
+    def text(self) -> str:
+        """Its beginning, for a message."""
+        return shown(ast.get_source_segment(self.source, self.node) or "")
+
+    @property
+    def name(self) -> str | None:
+        """The name that it consists of, if it is only that."""
+        return spelled(self.node.id) if isinstance(self.node, ast.Name) else None
+
+    @property
+    def names(self) -> list[str]:
+        """The names in it, in the order of the text. Those of functions are left out."""
+        nodes = list(ast.walk(self.node))
+        called = {node.func for node in nodes if isinstance(node, ast.Call)}
+        found = (node for node in nodes if isinstance(node, ast.Name) and node not in called)
+        return list(dict.fromkeys(spelled(node.id) for node in sorted(found, key=lambda x: x.col_offset)))
+
+
+def spelled(name: str) -> str:
+    return _GREEK.get(name, name)
+
+
+def shown(text: str) -> str:
+    return text.strip().replace("**", "^")[:60]
+
+
+def normalised(text: str, noun: str = "formula") -> str:
+    """`text` with Python's spelling of each sign."""
+    if not isinstance(text, str):
+        raise InputError(f"the {noun} must be text, and it is of type {type(text).__name__}")
+    if len(text) > LONGEST:
+        raise InputError(f"the {noun} has {len(text)} characters, and the limit is {LONGEST}")
+    if re.search(r"[\\$]|[\^_]\s*\{", text):
+        raise InputError(f"the {noun} looks like LaTeX, which is not read. Type it as in 1/(1 - gamma)^2")
+    if "#" in text:
+        raise InputError(f"'#' is not allowed in the {noun}")
+    text = re.sub("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda raised: f"^({raised[0].translate(_RAISED)})", text)
+    # `lambda` is a word of Python's own, and λ is not.
+    return re.sub(r"\blambda\b", "λ", text.translate(_SIGNS)).strip()
+
+
+def tree(source: str) -> Formula:
+    """The syntax tree of normalised text."""
+    source = source.strip()
+    if not source:
+        raise InputError("the formula is empty")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return Formula(ast.parse(source, mode="eval").body, source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        column = getattr(error, "offset", None)
+        near = f" near {shown(source[max(0, column - 8) : column + 12])!r}" if column else ""
+        cause = getattr(error, "msg", "it is nested too deeply")
+        advice = "abs(x)" if "|" in source else "2*alpha"
+        raise InputError(
+            f"the formula has a syntax error{near}: {cause}. Write it as in Python, as in {advice}"
+        ) from None
+
+
+def split_at_commas(source: str) -> list[str]:
+    return _between(source, [token for token in _outermost(source) if token[0] == ","])
+
+
+def split_at_relations(source: str) -> tuple[list[str], list[str]]:
+    """The sides, and the relations between them. A relation in a bracket or a case is part of its side."""
+    relations = [token for token in _outermost(source) if token[0] != ","]
+    if any(token[0] == "!" for token in relations):
+        raise InputError("'!' is not allowed in a formula; write factorial(n)")
+    return _between(source, relations), [token[0] for token in relations]
+
+
+def _outermost(source: str) -> Iterator[re.Match[str]]:
+    depth = 0
+    for token in _TOKEN.finditer(source):
+        if token[0] in ("(", "[", "{", "if"):
+            depth += 1
+        elif token[0] in (")", "]", "}", "else"):
+            depth -= 1
+        elif depth == 0:
+            yield token
+    if depth:
+        raise InputError(f"{shown(source)!r} has a syntax error: a bracket, or an `if`, lacks its partner")
+
+
+def _between(source: str, tokens: list[re.Match[str]]) -> list[str]:
+    starts, ends = [0, *(token.end() for token in tokens)], [*(token.start() for token in tokens), None]
+    return [source[start:end].strip() for start, end in zip(starts, ends, strict=True)]

@@ -1,0 +1,43 @@
+"""The two mathematical witnesses, run in the calling process. Each limits its own time."""
+
+import traceback
+from collections.abc import Iterator
+from functools import cache
+
+from ..errors import InputError
+from ..language.statements import Statement
+from .evidence import Evidence, Kind, Outcome
+from .registry import witness_entry_points
+from .witness import Run, Witness
+
+# Our simulation witness is not even loaded, which saves the time of its imports.
+_NOT_MATHEMATICAL = "eigencheck.gpu_checks."
+
+
+def mathematical_evidence(statement: Statement) -> tuple[Evidence, ...]:
+    """An `InputError` from the symbolic witness passes through: it has proved the domain empty."""
+    return tuple(_judged(statement))
+
+
+def crashed(kind: Kind, error: Exception) -> Evidence:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    summary = f"The check crashed in {place.name}: {type(error).__name__}: {str(error)[:500]}"
+    return Evidence(kind, Outcome.CRASHED, summary)
+
+
+def _judged(statement: Statement) -> Iterator[Evidence]:
+    for witness in _witnesses():
+        try:
+            if witness.applies(statement):
+                yield witness.judge(statement, Run())
+        except Exception as error:
+            if isinstance(error, InputError) and witness.kind is Kind.SYMBOLIC:
+                raise
+            yield crashed(witness.kind, error)
+
+
+@cache
+def _witnesses() -> list[Witness]:
+    loaded = (each.load() for each in witness_entry_points() if not each.value.startswith(_NOT_MATHEMATICAL))
+    mathematical = (witness for witness in loaded if witness.kind is not Kind.SIMULATION)
+    return sorted(mathematical, key=lambda witness: list(Kind).index(witness.kind))
