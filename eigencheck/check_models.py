@@ -14,7 +14,7 @@ from .language.given import Comparison, Given, conditions_of, infinity_in
 from .language.parsing import Names, build, unknown
 from .language.reading import Sentence, split_order
 from .language.regions import Scope, definitions_of, ranges_of, requirements
-from .language.settings import SPECTRA_LIMITS, Order, PowerLaw, Range, Setting, Spectra, define
+from .language.settings import SPECTRA_LIMITS, Order, PowerLaw, Setting, Spectra, define
 from .language.signs import plainly
 from .language.syntax import Formula, tree
 
@@ -88,10 +88,8 @@ def _power_law_scope(given: Given, sentence: Sentence) -> Scope:
     assert isinstance(scope.setting, PowerLaw)
 
     meanings, conditions = dict(scope.meanings), list(scope.setting.given)
-    fixed = [s.alpha, s.beta, *scope.setting.parameters]
-    ranges, _ = ranges_of(
-        [Range(s.alpha, S.One), Range(s.beta, S.One), *scope.setting.parameters], conditions
-    )
+    fixed = scope.setting.fixed
+    ranges, _ = ranges_of([*scope.setting.exponent_ranges, *scope.setting.parameters], conditions)
     for name, option in zip(_SETTABLE, ("features", "noise", "ridge"), strict=True):
         if name in typed:
             options[option], needed = _rule(name, typed[name], meanings, {s.n, *fixed}, sentence)
@@ -130,7 +128,7 @@ def _rule(
         raise InputError(
             f"{name} = {formula.text} says nothing at any one n, so it needs an asymptotic statement"
         )
-    value, needed = build(order.size if order else formula, meanings, in_condition=True)
+    value, needed, _ = build(order.size if order else formula, meanings, in_condition=True)
     if stray := value.atoms(Symbol) - allowed:
         raise InputError(
             f"{name} must be set to a formula in n, alpha, beta and names of your own, "
@@ -168,9 +166,7 @@ def _scope(base: Setting, given: Given, sentence: Sentence) -> Scope:
     meanings = given.meanings(symbols)
 
     conditions = requirements(equated, given, meanings)
-    conditions += [
-        each for clause in (*given.comparisons, *given.compound) for each in conditions_of(clause, meanings)
-    ]
+    conditions += [each for clause in given.conditions for each in conditions_of(clause, meanings)]
     whole = (symbols[name] for name, kind in given.kinds.items() if kind == "integer" and name in of_model)
     conditions += [Eq(symbol, floor(symbol), evaluate=False) for symbol in whole]
     setting = replace(

@@ -103,7 +103,8 @@ def _details(evidence: Evidence, finding: str) -> str:
     # Notebooks typeset what stands between dollars.
     steps = [f"{step.text} ${step.latex}$" if step.latex else step.text for step in evidence.steps]
     body = _list([*steps, *(f"It uses: {theorem}" for theorem in evidence.trusted)])
-    return f"<details><summary>{escape(finding)}</summary>{body}{''.join(map(_table, evidence.tables))}</details>"
+    tables = "".join(map(_table, evidence.tables))
+    return f"<details><summary>{escape(finding)}</summary>{body}{tables}</details>"
 
 
 def _list(lines: Sequence[str]) -> str:

@@ -65,7 +65,8 @@ class ExactSums(Extra):
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        return (_EXACT, _TARGETS["rough"], *["every n > 0 and δ ≥ 0, and so every κ > 0"] * (not self.limit))
+        everywhere = () if self.limit else ("every n > 0 and δ ≥ 0, and so every κ > 0",)
+        return (_EXACT, _TARGETS["rough"], *everywhere)
 
     @property
     def approaching(self) -> tuple[Expr, Expr] | None:
@@ -81,12 +82,13 @@ class ExactPowerLaw(Extra):
 
     @property
     def variables(self) -> tuple[Symbol, ...]:
-        return (s.alpha, s.beta, s.n, s.kappa, s.r, s.relative_noise, s.lam, s.v2, s.base_test)
+        state = (s.alpha, s.beta, s.n, s.kappa, s.delta, s.r, s.relative_noise, s.lam, s.v2)
+        return (*state, s.base_test, s.best_r, s.critical_noise)
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        noise = "the relative noise is fixed" + ", and above Corollary 1's threshold" * self.interior
-        return (_EXACT, _TARGETS[self.targets], _FIXED_RATIO, noise)
+        above = ", and above Corollary 1's threshold" if self.interior else ""
+        return (_EXACT, _TARGETS[self.targets], _FIXED_RATIO, f"the relative noise is fixed{above}")
 
     @property
     def approaching(self) -> tuple[Expr, Expr] | None:
@@ -105,7 +107,7 @@ class PowerLawGrid(Extra):
 
     @property
     def variables(self) -> tuple[Symbol, ...]:
-        return (s.alpha, s.beta, s.n, s.r, s.relative_noise)
+        return (s.alpha, s.beta, s.n, s.kappa, s.delta, s.r, s.relative_noise, s.lam, s.v2, s.base_test)
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -145,7 +147,7 @@ class LogSpectrum(Extra):
 
     @property
     def variables(self) -> tuple[Symbol, ...]:
-        return (log_power, s.beta, s.n, s.r, s.lam, s.v2, s.base_test, s.best_r)
+        return (log_power, s.beta, s.n, s.kappa, s.delta, s.r, s.lam, s.v2, s.base_test, s.best_r)
 
     @property
     def assumptions(self) -> tuple[str, ...]:

@@ -42,12 +42,14 @@ def compared(function: Callable[..., Any], *arguments: Expr) -> Any:
 
 def power(base: Expr, exponent: Expr) -> Expr:
     largest = _require_at_most(LARGEST_EXPONENT, exponent)
-    for number in base.atoms(Rational):
-        digits = math.log10(max(abs(number.p), number.q))
-        if digits * largest > _MOST_WORKING_DIGITS:
+    # SymPy raises each number in a product by itself, and leaves those inside a sum alone.
+    for number, raised in (factor.as_base_exp() for factor in sympy.Mul.make_args(base)):
+        if not number.is_Rational or number == 0:
+            continue
+        if largest * math.log10(max(abs(number.p), number.q)) > _MOST_WORKING_DIGITS:
             raise TooLarge(f"has a number of more than {MOST_DIGITS} digits")
-        degree = max((each.q for each in exponent.atoms(Rational)), default=1)
-        if digits and degree > _MOST_WORKING_DIGITS / digits and _has_uneven_factors(number):
+        total = raised * exponent
+        if total.is_Rational and _digits_under_root(number, total) > _MOST_WORKING_DIGITS:
             raise TooLarge("takes a root of too high a degree; give the exponent with fewer digits")
     return base**exponent
 
@@ -58,10 +60,16 @@ def require_moderate(expr: Expr) -> None:
     _require_at_most(LARGEST_EXPONENT, *(each.exp for each in expr.atoms(sympy.Pow)))
 
 
-def _has_uneven_factors(number: Rational) -> bool:
-    """SymPy writes such a number's root of degree q as the root of one with about q digits."""
-    factors = (sympy.factorint(abs(part), limit=_LARGEST_FACTOR) for part in (number.p, number.q))
-    return any(len(set(each.values())) > 1 for each in factors)
+def _digits_under_root(number: Rational, exponent: Rational) -> float:
+    """SymPy gathers the primes of number^(p/q) under one root, and the integer there may have q digits."""
+    sizes = [0.0]
+    for whole, p in ((abs(number.p), exponent.p), (number.q, -exponent.p)):
+        factors = sympy.factorint(whole, limit=_LARGEST_FACTOR) if exponent.q > 1 else {}
+        left = {prime: count * p % exponent.q for prime, count in factors.items()}
+        left = {prime: count for prime, count in left.items() if math.gcd(count, exponent.q) == 1}
+        shared = math.gcd(*left.values())
+        sizes.append(sum(count // shared * math.log10(prime) for prime, count in left.items()))
+    return max(sizes)
 
 
 def _require_at_most(limit: int, *exprs: Expr) -> float:

@@ -68,13 +68,17 @@ class Given:
     mentions: list[list[str]] = field(default_factory=list)
 
     @property
+    def conditions(self) -> list[Comparison | Formula]:
+        return [*self.comparisons, *self.compound]
+
+    @property
     def introduced(self) -> list[str]:
-        """The names that it says something of. `e` and `pi` are constants, unless it bounds them by numbers."""
+        """The names that it says something of. `e` and `pi` are constants unless numbers bound them."""
         stated = [*self.kinds, *self.definitions, *([self.limit.name] if self.limit else [])]
         for each in self.comparisons:
             if len(each.names) == 1 and each.names[0] in (each.left.name, each.right.name):
                 stated += each.names
-        used = [name for each in (*self.comparisons, *self.compound) for name in each.names]
+        used = [name for each in self.conditions for name in each.names]
         used += self.limit.target.names if self.limit else []
         names = dict.fromkeys([*(name for name in used if name not in CONSTANTS), *stated])
         return [name for name in names if name not in INFINITY]
@@ -193,14 +197,16 @@ def _name_of(formula: Formula, clause: str) -> str:
 
 def infinity_in(formula: Formula) -> Expr | None:
     """±∞, if that is all that the formula says."""
-    node, sign = formula.node, 1
-    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub | ast.UAdd):
-        node, sign = node.operand, -1 if isinstance(node.op, ast.USub) else 1
-    return sign * oo if formula.part(node).name in INFINITY else None
+    match formula.node:
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Name(id=name)) if name in INFINITY:
+            return -oo
+        case ast.Name(id=name) | ast.UnaryOp(op=ast.UAdd(), operand=ast.Name(id=name)) if name in INFINITY:
+            return oo
+    return None
 
 
 def conditions_of(clause: Comparison | Formula, names: Names) -> list[Boolean]:
-    """The condition as typed, and then what its formulas need to have real values. Nothing if it is vacuous."""
+    """The condition as typed, and then what its formulas need to have real values."""
     if isinstance(clause, Formula):
         whole = build_condition(clause, names)
         return [whole.value, *whole.requires]

@@ -21,7 +21,8 @@ j = declare("j", "j", "", integer=True)
 
 
 def _matrix(name: str, latex: str, meaning: str, rows: Any, columns: Any) -> MatrixSymbol:
-    return MatrixSymbol(declare(name, latex, meaning), rows, columns)
+    # A real symbol would equal any real number of the same name, and be typeset in its place.
+    return MatrixSymbol(declare(name, latex, meaning, complex=True), rows, columns)
 
 
 Lambda = _matrix("Lambda", r"\mathbf{\Lambda}", "the eigenvalues, on a diagonal", modes, modes)
@@ -32,6 +33,10 @@ other_phi = _matrix("other_phi", r"\boldsymbol{\phi}(x')", "the eigenfunctions a
 Psi = _matrix("Psi", r"\mathbf{\Psi}", "the features of the training set", features, samples)
 psi = _matrix("psi", r"\boldsymbol{\psi}(x)", "the features of x", features, 1)
 y = _matrix("y", r"\mathbf{y}", "the labels", samples, 1)
+
+#: All that a formula in these matrices may name: sizes, indices and the matrices themselves.
+SYMBOLS = (modes, samples, features, i, other_i, j)
+SYMBOLS += tuple(each.args[0] for each in (Lambda, root_Lambda, Z, phi, other_phi, Psi, psi, y))
 
 SHORT_NAMES = dict(
     zip(

@@ -47,10 +47,11 @@ _COMPARISONS = {
 
 
 class Parsed(NamedTuple):
-    """`requires` is what must hold for it to have a real value as typed, whatever SymPy has cancelled."""
+    """`requires` and `presumes` are as in `Statement`. In a condition they are one: `requires` has both."""
 
     value: Any
     requires: tuple[Boolean, ...] = ()
+    presumes: tuple[Boolean, ...] = ()
 
 
 #: What each typed name stands for: a symbol, or a formula that defines it.
@@ -95,16 +96,19 @@ class _Builder:
         self._formula, self._names = formula, {**CONSTANTS, **names}
         self._has_logarithm = sympy.Gt if in_condition else sympy.Ge
         self._guard: Boolean = S.true
-        self._requires: list[Boolean] = []
+        self._requires: dict[Boolean, None] = {}
+        self._presumes = self._requires if in_condition else {}
 
     def finish(self, rebuild: Callable[[ast.expr, int], Any]) -> Parsed:
         try:
-            return Parsed(rebuild(self._formula.node, 0), tuple(dict.fromkeys(self._requires)))
+            value = rebuild(self._formula.node, 0)
         except InputError:
             raise
         except (ArithmeticError, TypeError, ValueError, RecursionError, NotImplementedError) as error:
             # SymPy refuses to compare or combine what it finds is not real.
             raise InputError(f"the formula has no real value: {str(error)[:200]}") from None
+        presumes = (each for each in self._presumes if each not in self._requires)
+        return Parsed(value, tuple(self._requires), tuple(presumes))
 
     def number(self, node: ast.expr, depth: int) -> Expr:
         if depth > DEEPEST:
@@ -148,7 +152,9 @@ class _Builder:
             case ast.BinOp(op=ast.Pow()):
                 base, exponent = self.number(node.left, depth), self.number(node.right, depth)
                 if not exponent.is_integer:
-                    self._require(compared(sympy.Ge, base, S.Zero), node)
+                    # A negative base has a real odd root, and a real power wherever the exponent is whole.
+                    is_certain = exponent.is_Rational and exponent.q % 2 == 0
+                    self._require(compared(sympy.Ge, base, S.Zero), node, is_certain)
                 return power(base, exponent)
             case ast.BinOp() if type(node.op) in _ARITHMETIC:
                 # A long sum or product is a chain to the left, which is not nesting.
@@ -173,6 +179,8 @@ class _Builder:
             return meaning
         for condition in meaning.requires:
             self._require(condition, node)
+        for condition in meaning.presumes:
+            self._require(condition, node, is_certain=False)
         return meaning.value
 
     def _cases(self, node: ast.IfExp, depth: int) -> Expr:
@@ -211,12 +219,12 @@ class _Builder:
             raise TooLarge(f"has a number of more than {MOST_DIGITS} digits")
         return Rational(*Decimal(mantissa).as_integer_ratio()) * Rational(10) ** int(exponent or 0)
 
-    def _require(self, condition: Boolean, node: ast.expr) -> None:
+    def _require(self, condition: Boolean, node: ast.expr, is_certain: bool = True) -> None:
         guarded = Or(Not(self._guard), condition)
         if guarded is S.false:
             raise InputError(f"{self._text(node)!r} is not a finite real number")
         if guarded is not S.true:
-            self._requires.append(guarded)
+            (self._requires if is_certain else self._presumes)[guarded] = None
 
     @contextmanager
     def _only_if(self, guard: Boolean) -> Iterator[None]:

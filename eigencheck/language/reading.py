@@ -63,7 +63,10 @@ def read_sentence(text: str) -> Sentence:
     if order and (relation in ("->", "~") or (relation != "=" and order.bound != "O")):
         allowed = "= or an inequality" if order.bound == "O" else "="
         raise InputError(f"{order.bound}(...) cannot follow {relation!r}; it needs {allowed}")
-    return Sentence(tree(sides[0]), relation, rhs, order)
+    sentence = Sentence(tree(sides[0]), relation, rhs, order)
+    if stray := [name for each in sentence.formulas for name in each.functions if name in ORDERS]:
+        raise InputError(f"{stray[0]}(...) may stand only as the right side, or as its last term")
+    return sentence
 
 
 def split_order(formula: Formula) -> tuple[Formula | None, OrderTerm | None]:
@@ -87,9 +90,11 @@ def statement_in(scope: Scope, sentence: Sentence) -> Statement:
     infinite = infinity_in(sentence.rhs) if sentence.rhs and sentence.relation == "->" else None
     finite = sentence.formulas if infinite is None else [sentence.lhs]
     # With the definitions written out, the parser sees every number and every root that SymPy will meet.
-    requires = [condition for each in finite for condition in build(each, scope.meanings).requires]
+    parsed = [build(each, scope.meanings) for each in finite]
+    requires = dict.fromkeys(condition for each in parsed for condition in each.requires)
+    presumes = dict.fromkeys(condition for each in parsed for condition in each.presumes)
     statement = _statement(sentence, infinite, scope.symbols, scope.setting)
-    return replace(statement, requires=tuple(dict.fromkeys(requires)))
+    return replace(statement, requires=tuple(requires), presumes=tuple(presumes))
 
 
 def require_declared(sentence: Sentence, declared: list[str]) -> None:

@@ -50,7 +50,7 @@ def region_scope(given: Given) -> Scope:
         x = symbols[given.limit.name]
         target = infinity_in(given.limit.target)
         if target is None:
-            target, needed = build(given.limit.target, meanings, in_condition=True)
+            target, needed, _ = build(given.limit.target, meanings, in_condition=True)
             implicit += needed
             if given.limit.side:
                 conditions.insert(0, _Condition(RELATIONS[given.limit.side](x, target, evaluate=False), x))
@@ -78,7 +78,7 @@ def definitions_of(given: Given, symbols: Mapping[str, Symbol], meanings: Names)
 def ranges_of(
     order: Sequence[Symbol | Range], conditions: Sequence[Boolean]
 ) -> tuple[tuple[Range, ...], list[Boolean]]:
-    """Each condition as a bound on its latest symbol, where it is one and that end is free; and the others."""
+    """Each condition as a bound on its latest symbol, where that end is free; and those left over."""
     spans = (each if isinstance(each, Range) else Range(each, -oo) for each in order)
     ranges, others = {span.symbol: span for span in spans}, []
     for condition in dict.fromkeys(conditions):

@@ -12,14 +12,19 @@ from typing import Literal
 from sympy import Expr, Ge, Gt, Le, Lt, Rational, S, Symbol, oo
 from sympy.logic.boolalg import Boolean
 
+from ..errors import InputError
+from . import domains
 from . import symbols as s
+from .fields import check_fields, exact
 from .typesetting import plain
 
 Definitions = tuple[tuple[Symbol, Expr], ...]
 
 
 def define(meanings: Mapping[Symbol, Expr]) -> Definitions:
-    return tuple((symbol, S(meaning)) for symbol, meaning in meanings.items())
+    return tuple(
+        (symbol, exact(meaning, f"the definition of {symbol}")) for symbol, meaning in meanings.items()
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +34,16 @@ class Setting:
     definitions: Definitions = ()
     parameters: tuple[Symbol, ...] = ()
     given: tuple[Boolean, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+        pairs = self.definitions.items() if isinstance(self.definitions, Mapping) else self.definitions
+        object.__setattr__(self, "definitions", domains.checked_definitions(tuple(pairs)))
+        object.__setattr__(self, "parameters", tuple(self.parameters))
+        object.__setattr__(self, "given", domains.checked_conditions(self.given, "each of `given`"))
+        for symbol in self.parameters:
+            domains.require_plain_declaration(symbol)
+        domains.require_possible(self.given, ())
 
     @property
     def variables(self) -> tuple[Symbol, ...]:
@@ -54,7 +69,13 @@ class Setting:
     def limit_in_words(self) -> tuple[str, ...]:
         if self.approaching is None:
             return ()
-        return (f"{plain(self.approaching[0])} → {plain(S(self.approaching[1]))}",)
+        limit = f"{plain(self.approaching[0])} → {plain(S(self.approaching[1]))}"
+        return (limit, f"fixed: {', '.join(map(plain, self.fixed))}") if self.fixed else (limit,)
+
+    @property
+    def fixed(self) -> tuple[Symbol, ...]:
+        """The numbers that are chosen before the limit is taken, where the assumptions do not say so."""
+        return self.parameters
 
     @property
     def approaching(self) -> tuple[Expr, Expr] | None:
@@ -91,8 +112,8 @@ class Range:
     closed_above: bool = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "low", S(self.low))
-        object.__setattr__(self, "high", S(self.high))
+        check_fields(self)
+        domains.require_plain_declaration(self.symbol)
 
     def __str__(self) -> str:
         low = "" if self.low == -oo else f"{plain(self.low)} {'≤' if self.closed else '<'} "
@@ -139,6 +160,18 @@ class Region(Setting):
     ranges: tuple[Range, ...]
     limit: tuple[Symbol, Expr] | None = None
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (isinstance(self.ranges, tuple | list) and all(isinstance(x, Range) for x in self.ranges)):
+            raise InputError("a Region takes a tuple of ranges, as in Region((Range(x),))")
+        object.__setattr__(self, "ranges", tuple(self.ranges))
+        match self.limit:
+            case (Symbol() as variable, target):
+                object.__setattr__(self, "limit", (variable, exact(target, "the limit's target")))
+            case limit if limit is not None:
+                raise InputError("a Region's limit is a symbol and its target, as in (x, oo)")
+        domains.require_sound_region(self)
+
     @property
     def variables(self) -> tuple[Symbol, ...]:
         return tuple(span.symbol for span in self.ranges)
@@ -149,12 +182,13 @@ class Region(Setting):
 
     @property
     def limit_in_words(self) -> tuple[str, ...]:
-        if self.limit is None:
-            return ()
-        fixed = [each for each in (*self.variables, *self.parameters) if each not in self.moving]
-        groups = {"fixed": fixed, f"moving with {plain(self.limit[0])}": self.moving[1:]}
-        listed = (f"{name}: {', '.join(map(plain, group))}" for name, group in groups.items() if group)
-        return (*super().limit_in_words, *listed)
+        leader, *followers = [plain(each) for each in self.moving] or [""]
+        moving = (f"moving with {leader}: {', '.join(followers)}",) if followers else ()
+        return (*super().limit_in_words, *moving)
+
+    @property
+    def fixed(self) -> tuple[Symbol, ...]:
+        return tuple(each for each in (*self.variables, *self.parameters) if each not in self.moving)
 
     @property
     def approaching(self) -> tuple[Expr, Expr] | None:
@@ -211,6 +245,15 @@ class Spectra(Setting):
     learnable: bool = False
     any_rank: bool = False
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.kernel and (self.side == "narrow" or self.limit == "many-features"):
+            raise InputError("k is infinite in kernel regression, so it neither lies below n nor grows")
+        if self.ridgeless and self.limit in ("small-ridge", "large-ridge"):
+            raise InputError("δ is 0 here, so it cannot also tend to a limit")
+        if (self.side, self.limit) in (("wide", "many-samples"), ("narrow", "many-features")):
+            raise InputError("the smaller of n and k cannot tend to ∞ while the larger is fixed")
+
     @property
     def variables(self) -> tuple[Symbol, ...]:
         shared = (s.n, s.delta, s.noise, s.kappa, s.gamma, s.lam, s.v2, s.best_test)
@@ -261,7 +304,7 @@ class MoreOfBoth(Setting):
 
 RidgeRule = Literal["any", "zero", "fixed-ratio", "best", "constant", "sublinear"]
 NoiseRule = Literal["relative", "zero", "constant", "fixed", "dominant"]
-#: Under these the relative noise is the variable, and σ² is defined from it. Under all others it is the reverse.
+#: Under these the relative noise is the variable and defines σ². Under all others it is the reverse.
 RELATIVE_NOISE_RULES = ("relative", "dominant")
 _RIDGE_RULES = {
     "any": "any ridge δ ≥ 0, which may vary with n",
@@ -289,6 +332,11 @@ class Order:
     bound: Literal["o", "O", "Omega", "Theta"]
     size: Expr
 
+    def __post_init__(self) -> None:
+        check_fields(self)
+        if self.size.is_nonpositive:
+            raise InputError(f"the size in {self} must be positive")
+
     def __str__(self) -> str:
         return f"{ORDER_SIGNS[self.bound]}({plain(self.size)})"
 
@@ -310,6 +358,27 @@ class PowerLaw(Setting):
     features: Expr = oo
     pure: bool = False
     any_beta: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        usable = (s.n, s.alpha, s.beta, *self.parameters)
+        for name, rule in (("the ridge", self.ridge), ("the noise", self.noise), ("k", self.features)):
+            if isinstance(rule, str):
+                continue
+            size = rule.size if isinstance(rule, Order) else rule
+            if stray := size.atoms(Symbol) - {*usable}:
+                raise InputError(f"{name} may use {domains.names(usable)}, and not {domains.names(stray)}")
+            if size.is_extended_nonpositive if name == "k" else (size.is_extended_negative or size == oo):
+                raise InputError(f"{name} cannot be {plain(size)}")
+        domains.require_possible(self.given, self.exponent_ranges)
+
+    @property
+    def fixed(self) -> tuple[Symbol, ...]:
+        return (s.alpha, s.beta, *self.parameters)
+
+    @property
+    def exponent_ranges(self) -> tuple[Range, Range]:
+        return (EXPONENT_RANGES[0], Range(s.beta, S.One)) if self.any_beta else EXPONENT_RANGES
 
     @property
     def variables(self) -> tuple[Symbol, ...]:

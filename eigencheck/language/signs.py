@@ -1,5 +1,4 @@
-"""Signs that are plain from the ranges alone. This only tidies and refuses input: no verdict rests on it
-but through a condition that it finds to be implied."""
+"""Signs that are plain from the ranges alone: to refuse bad input, and drop an implied condition."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -19,9 +18,12 @@ def plainly(condition: Boolean, ranges: Sequence["Range"]) -> bool | None:
         return None
     for prefer_low in (True, False):
         gap = condition.gts - condition.lts
-        for span in reversed(ranges):
-            if gap.has(span.symbol):
+        try:
+            for span in reversed(ranges):
                 gap = gap.xreplace({span.symbol: _from_one_end(span, prefer_low)})
+        except (TypeError, ValueError):
+            # SymPy refuses the max of what it now sees is not real.
+            return None
         # SymPy would find the sign of a number such as log(1 + e^−1000) in floating point.
         if any(each.is_number for each in gap.atoms(Function)):
             return None

@@ -1,16 +1,20 @@
 """The kinds of statement. One check for each kind serves every claim of that kind."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Literal, Self
 
-from sympy import Abs, Expr, S, Symbol, log
+from sympy import Abs, Expr, S, Symbol, log, oo
 from sympy.logic.boolalg import Boolean
 
+from ..errors import InputError
+from .domains import checked_conditions
+from .fields import check_fields
 from .operators import RootOrZero, Slope
-from .settings import ORDER_SIGNS, Setting
-from .symbols import best_r, relative_noise
+from .settings import ORDER_SIGNS, PowerLaw, Setting
+from .symbols import best_r, critical_noise, relative_noise
 from .typesetting import latex
+from .wellformed import require_meaningful
 
 _SIGNS = {
     **{sign: sign for sign in "=<>"},
@@ -26,17 +30,31 @@ class Statement:
     """`rhs` is the formula on trial, which `try` replaces.
 
     `requires` is what must hold for the formulas to have real values as they were typed. SymPy forgets it:
-    it reads sqrt(x)^2 as x.
+    it reads sqrt(x)^2 as x. `presumes` is the same where conventions differ: the base of x^(1/3) or x^y
+    is taken not to be negative. A proof needs both, but a point that fails `presumes` refutes nothing.
     """
 
     lhs: Expr
     rhs: Expr
     setting: Setting
     requires: tuple[Boolean, ...] = field(default=(), kw_only=True)
+    presumes: tuple[Boolean, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "lhs", S(self.lhs))
-        object.__setattr__(self, "rhs", S(self.rhs))
+        if not isinstance(self.setting, Setting):
+            raise InputError(f"a statement's third argument is its setting, and not {self.setting!r:.60}")
+        check_fields(self)
+        for name in ("requires", "presumes"):
+            object.__setattr__(self, name, checked_conditions(getattr(self, name), f"each of `{name}`"))
+        if self.is_asymptotic and self.setting.approaching is None:
+            raise InputError(f"this {type(self).__name__} is about a limit, and its setting takes none")
+        if self.is_mathematical:
+            formulas = [x for each in fields(self) if isinstance(x := getattr(self, each.name), Expr)]
+            for formula in (*formulas, *self.setting.given):
+                require_meaningful(formula, self.setting)
+        infinite_limit = type(self) is Limit and self.rhs in (oo, -oo)
+        if self.lhs.is_infinite or (self.rhs.is_infinite and not infinite_limit):
+            raise InputError("a side is infinite, and only a Limit may tend to ±∞")
 
     @property
     def is_mathematical(self) -> bool:
@@ -77,6 +95,13 @@ def _signs_in_latex(text: str) -> str:
     return _SIGNS.get(text, rf"\quad \text{{{text} }}")
 
 
+def _require_nonzero(formula: Expr | None, place: str) -> None:
+    if formula == 0:
+        raise InputError(
+            f"{place} is 0, and nothing can be measured against 0; a limit says that a gap vanishes"
+        )
+
+
 def _plus_order(order: Expr | None) -> tuple[Expr | str, ...]:
     return () if order is None else ("+ O(", S(order), ")")
 
@@ -94,6 +119,12 @@ class Inequality(Statement):
     relation: Literal["<", "<=", ">", ">="]
     order: Expr | None = None
 
+    def __post_init__(self) -> None:
+        if self.relation in ("≤", "≥"):
+            object.__setattr__(self, "relation", "<=" if str(self.relation) == "≤" else ">=")
+        super().__post_init__()
+        _require_nonzero(self.order, "the order")
+
     @property
     def allowance(self) -> Expr:
         return S(self.order)
@@ -105,7 +136,7 @@ class Inequality(Statement):
     @property
     def direction(self) -> int:
         """The sign that lhs − rhs should have."""
-        return 1 if self.relation.startswith(">") else -1
+        return 1 if self.relation in (">", ">=") else -1
 
     def pieces(self) -> tuple[Expr | str, ...]:
         return self.lhs, self.relation, self.rhs, *_plus_order(self.order)
@@ -117,6 +148,10 @@ class Expansion(Statement):
 
     order: Expr
     inside: Symbol | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require_nonzero(self.order, "the order")
 
     @property
     def allowance(self) -> Expr:
@@ -141,6 +176,11 @@ class Limit(Statement):
 @dataclass(frozen=True)
 class Equivalence(Limit):
     """lhs / rhs → 1."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for side in (self.lhs, self.rhs):
+            _require_nonzero(side, "a side of ~")
 
     def sides(self) -> tuple[Expr, Expr]:
         return S.One, self.rhs / self.lhs
@@ -177,15 +217,27 @@ class Stationarity(Limit):
 class Threshold(Statement):
     """The best fitting ratio tends to 0 if and only if the relative noise is at most rhs."""
 
+    def __post_init__(self) -> None:
+        if self.lhs != critical_noise or not isinstance(self.setting, PowerLaw):
+            raise InputError(
+                "a Threshold has critical_noise as its left side, and a power law as its setting"
+            )
+        super().__post_init__()
+
     def pieces(self) -> tuple[Expr | str, ...]:
         return best_r, "→", S.Zero, "⟺", relative_noise, "<=", self.rhs
 
 
 @dataclass(frozen=True)
 class Growth(Statement):
-    """lhs / rhs stays below a constant (`O`), above a positive one (`Omega`), or both (`Theta`); or vanishes (`o`)."""
+    """lhs / rhs is bounded (`O`), stays above a positive constant (`Omega`), does both (`Theta`), or
+    vanishes (`o`)."""
 
     bound: Literal["o", "O", "Omega", "Theta"] = "Theta"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require_nonzero(self.rhs, "the order")
 
     def pieces(self) -> tuple[Expr | str, ...]:
         return self.lhs, f"= {ORDER_SIGNS[self.bound]}(", self.rhs, ")"

@@ -32,7 +32,7 @@ def fresh(name: str, integer: bool = False) -> Symbol:
     """A real or integer symbol that means nothing more, even if a source has one of that name."""
     assumptions = {"integer": True} if integer else {"real": True}
     symbol = Symbol(name, **assumptions)
-    return _Namesake(name, **assumptions) if symbol in _GLOSSARY else symbol
+    return _Namesake(name, **assumptions) if symbol in _OF_THE_SOURCES else symbol
 
 
 def entry(symbol: Symbol) -> Entry:
@@ -124,3 +124,4 @@ measured_post_bias = declare("measured_post_bias", "B_X", "bias of minimum-norm 
 measured_post_variance = declare("measured_post_variance", "V_X", "its variance, measured")
 
 MODE_SYMBOLS = frozenset({lam, v2, realised_lam, realised_v2, beta2})
+_OF_THE_SOURCES = frozenset(_GLOSSARY)

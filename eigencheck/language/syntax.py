@@ -51,6 +51,11 @@ class Formula(NamedTuple):
         found = (node for node in nodes if isinstance(node, ast.Name) and node not in called)
         return list(dict.fromkeys(spelled(node.id) for node in sorted(found, key=lambda x: x.col_offset)))
 
+    @property
+    def functions(self) -> list[str]:
+        calls = (node.func for node in ast.walk(self.node) if isinstance(node, ast.Call))
+        return [spelled(each.id) for each in calls if isinstance(each, ast.Name)]
+
 
 def spelled(name: str) -> str:
     return _GREEK.get(name, name)

@@ -9,12 +9,13 @@ from typing import Any
 
 from ..verification.evidence import Kind
 from ..verification.verdicts import FAILURES
+from .earlier_runs import is_earlier
 from .mathml import lines
 
 Claim = Mapping[str, Any]
 
 FAULTS = "refuted", "conditional"
-SEVERITY = "supports", "undecided", "refutes", *FAILURES
+SEVERITY = "supports", "agrees", "undecided", "doubts", "refutes", *FAILURES
 # A claim that holds is counted under its strength.
 STANDINGS = (
     "proved",
@@ -61,6 +62,7 @@ class Findings:
             for part in self._parts(whole)
             if (part["source"], part["section"]) == (whole["source"], whole["section"])
         }
+        self.has_earlier_rules = all(is_earlier(each["run"]) for each in self.runs)
         self.partial = all(each["run"]["selection"] for each in self.runs)
         present = dict.fromkeys(claim["source"] for claim in report["claims"])
         self.sources = sorted(present, key=lambda source: {"paper": 0, "post": 1, "extra": 3}.get(source, 2))
@@ -100,8 +102,11 @@ class Findings:
         if verdicts.keys() - {"holds", "conditional"}:
             return "Not all could be decided."
         answer = "Those checked here do" if self.partial else "Yes"
-        conditional = verdicts["conditional"]
-        return f"{answer}, {conditional} with an added hypothesis." if conditional else f"{answer}."
+        conditional = [number(each["id"]) for each in self.main_results if each["verdict"] == "conditional"]
+        if not conditional:
+            return f"{answer}."
+        needs = "needs an added hypothesis" if len(conditional) == 1 else "need added hypotheses"
+        return f"{answer}, but {' and '.join(conditional)} {needs}."
 
     @cached_property
     def errata(self) -> list[Claim]:
@@ -177,13 +182,25 @@ class Findings:
             if not limited:
                 own.append(text)
             elif kept := [str(line) for line in numbers if line > 0]:
-                own.append(f"line {', '.join(kept)}: " * (len(kept) < claim["lines"]) + limited[2])
+                prefix = f"line {', '.join(kept)}: " if len(kept) < claim["lines"] else ""
+                own.append(prefix + limited[2])
         return own
 
     def changed_assumptions(self, claim: Claim) -> tuple[list[str], list[str]]:
         """Those that a correction drops, and those that it adds."""
         old, new = self.assumptions(claim), claim["correction"]["assumptions"]
         return [text for text in old if text not in new], [text for text in new if text not in old]
+
+    def correction_assumes(self, claim: Claim) -> list[tuple[str, bool]]:
+        """All that a correction assumes, each with whether it is added. The added ones come first."""
+        added = self.changed_assumptions(claim)[1]
+        return [(text, text in added) for text in dict.fromkeys(added + claim["correction"]["assumptions"])]
+
+    def trust(self, item: Mapping[str, Any]) -> str:
+        """The heading of what a piece of evidence lists as `trusted`."""
+        if item["kind"] == Kind.SIMULATION or is_earlier(self.runs[item.get("run", 0)]["run"]):
+            return "Taken on trust"
+        return "Textbook theorems used"
 
     @staticmethod
     def witnesses(claim: Claim) -> list[tuple[str, str]]:
@@ -202,9 +219,10 @@ class Findings:
             for target, item in checks
             if item["outcome"] in FAILURES
         ]
-        if self._stands_alone(claim):
-            alarms += ["the witnesses disagree"] * claim["disagreement"]
-            alarms += ["no check could decide it"] * (claim["verdict"] == "undecided")
+        if self._stands_alone(claim) and claim["disagreement"]:
+            alarms.append("the witnesses disagree")
+        elif self._stands_alone(claim) and claim["verdict"] == "undecided" and not claim.get("conjecture"):
+            alarms.append("no check could decide it")
         if correction and correction["verdict"] != "holds":
             alarms.append("its correction is not confirmed")
         return list(dict.fromkeys(alarms))
@@ -229,7 +247,9 @@ class Findings:
         refuting = (item for item in claim["evidence"] if item["outcome"] == "refutes")
         run = self.runs[next((item.get("run", 0) for item in refuting), 0)]["run"]
         words = ["eigencheck", "verify", claim["id"]]
-        words += ["--profile", run["profile"]] * (run["profile"] != "quick")
-        words += ["--seed", str(run["seed"])] * (run["seed"] != 0)
+        if run["profile"] != "quick":
+            words += ["--profile", run["profile"]]
+        if run["seed"] != 0:
+            words += ["--seed", str(run["seed"])]
         # The default folder holds the full report, which the reader would not want replaced.
         return shlex.join([*words, "--out", "reports/latest/recheck"])

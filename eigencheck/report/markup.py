@@ -25,7 +25,7 @@ def _fence(text: str, shortest: int) -> str:
 
 
 def _code_span(text: str) -> Markup:
-    fence, padding = _fence(text, 1), " " * ("`" in text)
+    fence, padding = _fence(text, 1), " " if "`" in text else ""
     return Markup(fence + padding + " ".join(text.split()) + padding + fence)
 
 

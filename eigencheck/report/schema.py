@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ..errors import InputError
-from ..verification.verdicts import SCHEMA
+from ..verification.verdicts import RULES, SCHEMA
 
 MAX_BYTES = 100_000_000
 Verdict = Literal["holds", "conditional", "refuted", "undecided", "definition", "out-of-scope"]
@@ -85,7 +85,7 @@ class Counterexample(Model):
 
 class Evidence(Model):
     kind: Literal["symbolic", "numeric", "simulation"]
-    outcome: Literal["supports", "refutes", "undecided", "crashed", "timed-out"]
+    outcome: Literal["supports", "refutes", "agrees", "doubts", "undecided", "crashed", "timed-out"]
     summary: str
     claim: str
     line: int
@@ -147,6 +147,7 @@ class Claim(Judged):
     depends_on: list[str]
     used_by: list[str]
     disagreement: bool
+    conjecture: bool = False
     counterexample: Counterexample | None = None
     correction: Correction | None = None
     downstream: Downstream | None = None
@@ -201,6 +202,7 @@ class Settings(Model):
     seconds: float
     processor: str
     selection: list[str]
+    rules: int = Field(1, ge=1, le=RULES)
 
 
 class Run(Model):

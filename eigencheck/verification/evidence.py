@@ -8,7 +8,7 @@ from ..plots import Plot
 
 
 class Kind(StrEnum):
-    """The witnesses, from the finest to the coarsest."""
+    """The witnesses, from the strongest support to the weakest."""
 
     SYMBOLIC = "symbolic"
     NUMERIC = "numeric"
@@ -25,6 +25,10 @@ class Outcome(StrEnum):
     UNDECIDED = "undecided"
     CRASHED = "crashed"
     TIMED_OUT = "timed-out"
+
+
+#: What becomes of an outcome from a check that cannot decide the statement.
+AS_A_HINT = {Outcome.SUPPORTS: Outcome.AGREES, Outcome.REFUTES: Outcome.DOUBTS}
 
 
 @dataclass(frozen=True)

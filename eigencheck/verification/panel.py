@@ -8,13 +8,18 @@ import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from importlib.metadata import EntryPoint
 from typing import Any, NamedTuple, Self
 
+from ..language.extras import Extra
+from ..language.settings import Matrices, MoreOfBoth, PowerLaw, Region, Spectra, Sphere
 from ..language.statements import Statement
-from .evidence import Evidence, Kind, Outcome
+from .evidence import AS_A_HINT, Evidence, Kind, Outcome
 from .registry import witness_entry_points
 from .witness import Run, Witness
+
+_WITHOUT_RANDOM_DATA = (Region, Spectra, MoreOfBoth, PowerLaw, Sphere, Matrices, Extra)
 
 
 class Testimony(NamedTuple):
@@ -39,6 +44,11 @@ class Seat:
             self._asked[statement, run] = self._queue.submit(self._timed, statement, run)
         return self._asked[statement, run]
 
+    def can_decide(self, statement: Statement) -> bool:
+        """A simulation decides only what is about random data. Of exact formulas it is an illustration."""
+        is_exact = statement.is_mathematical and isinstance(statement.setting, _WITHOUT_RANDOM_DATA)
+        return self.witness.kind is not Kind.SIMULATION or not is_exact
+
     def describe(self) -> dict[str, str]:
         """What the witness says of how it ran; nothing if it was never asked to."""
         reply = self._queue.submit(self._ask, None).result() if self._asked else {}
@@ -54,7 +64,10 @@ class Seat:
 
     def _timed(self, statement: Statement, run: Run) -> Testimony:
         start = time.monotonic()
-        return Testimony(self._ask((statement, run)), time.monotonic() - start)
+        evidence = self._ask((statement, run))
+        if not self.can_decide(statement):
+            evidence = replace(evidence, outcome=AS_A_HINT.get(evidence.outcome, evidence.outcome))
+        return Testimony(evidence, time.monotonic() - start)
 
     def _ask(self, request: tuple[Statement, Run] | None) -> Any:
         process = self._running()
@@ -115,5 +128,5 @@ class Panel:
             seat.close()
 
     def competent(self, statement: Statement) -> list[Seat]:
-        """The witnesses that have a check for it, from the finest to the coarsest."""
+        """The witnesses that have a check for it, in the order of their kinds."""
         return [seat for seat in self.seats if seat.witness.applies(statement)]

@@ -3,16 +3,17 @@
 import os
 import platform
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, as_completed
+from contextlib import suppress
 from datetime import UTC, datetime
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 
 from .mutation import mutation_record
 from .panel import Panel, Testimony
 from .records import claim_record, evidence_record
 from .registry import select
-from .verdicts import DONE, FAILED, FAILURES, SCHEMA, UNDECIDED, Record, Verdict, decide
+from .verdicts import DONE, FAILED, FAILURES, RULES, SCHEMA, UNDECIDED, Record, Verdict, decide
 from .witness import Run
 
 TIME_LIMITS = {"quick": 300.0, "paper": 3600.0}
@@ -63,12 +64,12 @@ def _await(stages: dict[Future[Testimony], str], progress: Progress) -> None:
 
 
 def _run_record(ids: Sequence[str], run: Run, panel: Panel) -> Record:
-    libraries = ("eigencheck", "sympy", "mpmath", "numpy", "scipy", "jax")
     record: Record = {
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in libraries},
+        "versions": {"python": platform.python_version()} | dict(_versions()),
         "device": "none: nothing was simulated",
         "precision": "float64",
         "processor": f"{platform.machine()}, {os.cpu_count()} cores",
+        "rules": RULES,
         "seed": run.seed,
         "profile": run.profile,
         "date": datetime.now(UTC).date().isoformat(),
@@ -77,6 +78,13 @@ def _run_record(ids: Sequence[str], run: Run, panel: Panel) -> Record:
     for seat in panel.seats:
         record |= seat.describe()
     return record
+
+
+def _versions() -> Iterator[tuple[str, str]]:
+    for name in ("eigencheck", "sympy", "mpmath", "z3-solver", "python-flint", "numpy", "scipy", "jax"):
+        # A machine that only simulates may lack z3 and python-flint.
+        with suppress(PackageNotFoundError):
+            yield name, version(name)
 
 
 def exit_status(report: Record) -> int:

@@ -3,24 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import sympy
-
 from ..errors import InputError
 from ..language.claim import Claim
-from ..language.parsing import names_in, parse
+from ..language.parsing import build, names_in
 from ..language.settings import Matrices
 from ..language.statements import Statement, Stationarity
 from ..language.symbols import MODE_SYMBOLS
-from .evidence import Kind, Outcome
+from ..language.syntax import normalised, tree
+from .evidence import Kind
 from .panel import Panel
 from .records import evidence_record
 from .registry import all_claims
-from .verdicts import Record, Ruling, Verdict, rule_on_lines
+from .verdicts import Record, Ruling, Verdict, best_counterexample, rule_on_lines
 from .witness import Run
 
 TIME_LIMIT = 90.0
-_CASES = (sympy.Piecewise, sympy.Min, sympy.Max, sympy.Abs)
-_DECISIVE = (Outcome.SUPPORTS, Outcome.REFUTES)
 
 
 @dataclass(frozen=True)
@@ -31,18 +28,25 @@ class Trial:
 
 
 def judge(statements: Sequence[Statement], run: Run, panel: Panel, claim_id: str = "") -> Trial:
-    """Stops at the first refutation. A simulation runs only where no finer witness decides."""
+    """Both mathematical witnesses always run, so that a contradiction shows.
+
+    Simulations are slow, so they run only where they can decide, and while no line is refuted.
+    """
+    checks = [
+        (line, statement, seat)
+        for line, statement in enumerate(statements, 1)
+        for seat in panel.competent(statement)
+        if seat.can_decide(statement)
+    ]
+    mathematical = [check for check in checks if check[2].witness.kind is not Kind.SIMULATION]
     evidence: list[Record] = []
-    # The numeric witness goes first, since it refutes most quickly.
-    for kind in (Kind.NUMERIC, Kind.SYMBOLIC, Kind.SIMULATION):
-        for line, statement in enumerate(statements, 1):
-            decided = any(item["line"] == line and item["outcome"] in _DECISIVE for item in evidence)
-            for seat in panel.competent(statement):
-                if seat.witness.kind is kind and not (decided and kind is Kind.SIMULATION):
-                    evidence.append(evidence_record(seat.judge(statement, run).result(), claim_id, line))
-                    if evidence[-1]["outcome"] == Outcome.REFUTES:
-                        return Trial(statements, Ruling(Verdict.REFUTED), evidence)
-    return Trial(statements, rule_on_lines(len(statements), evidence), evidence)
+    for batch in (mathematical, *([check] for check in checks if check not in mathematical)):
+        started = [(line, seat.judge(statement, run)) for line, statement, seat in batch]
+        evidence += [evidence_record(future.result(), claim_id, line) for line, future in started]
+        ruling = rule_on_lines(len(statements), evidence)
+        if ruling.verdict is Verdict.REFUTED:
+            break
+    return Trial(statements, ruling, evidence)
 
 
 def sharing_rhs(statements: Sequence[Statement], chosen: Statement) -> list[Statement]:
@@ -59,21 +63,19 @@ def try_formula(claim: Claim, text: str, line: int, run: Run, panel: Panel) -> T
     printed = claim.statements[line - 1]
     if isinstance(printed.setting, Matrices):
         raise InputError(f"{claim.id} is about matrices, and a typed formula can hold only numbers")
-    formula = parse(text, names_in(printed))
+    formula, requires, presumes = build(tree(normalised(text)), names_in(printed))
     if stray := formula.free_symbols & MODE_SYMBOLS - printed.rhs.free_symbols - printed.lhs.free_symbols:
         raise InputError(f"{min(stray, key=str)} belongs to one mode, so it must stand inside sum(...)")
     if isinstance(printed, Stationarity) and formula.is_number:
         raise InputError(f"for {claim.id}, give the expression in r that is set equal to zero")
-    statements = [each.with_rhs(formula) for each in sharing_rhs(claim.statements, printed)]
-    for seat in panel.competent(printed)[:2]:
-        seat.judge(statements[0], replace(run, brief=True))
+    lines = sharing_rhs(claim.statements, printed)
+    statements = [
+        replace(each, rhs=formula, requires=each.requires + requires, presumes=each.presumes + presumes)
+        for each in lines
+    ]
     trial = judge(statements, replace(run, brief=True), panel, claim.id)
-    if trial.ruling.verdict is Verdict.REFUTED and not trial.evidence[-1]["counterexample"]:
+    if trial.ruling.verdict is Verdict.REFUTED and not best_counterexample(trial.evidence):
         return judge(statements, run, panel, claim.id)
-    has_new_cases = formula.atoms(*_CASES) - printed.rhs.atoms(*_CASES)
-    if trial.ruling.verdict is Verdict.HOLDS and trial.ruling.strength != "proved" and has_new_cases:
-        reason = "It agrees at every point tried, but it has cases, and points cannot vouch for them all."
-        return replace(trial, ruling=Ruling(Verdict.UNDECIDED, reason=reason))
     return trial
 
 

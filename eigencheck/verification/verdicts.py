@@ -8,6 +8,8 @@ from .evidence import Kind, Outcome
 
 Record = dict[str, Any]
 SCHEMA = 1
+#: The version of the rules of evidence. Each run records it.
+RULES = 2
 DONE, FAILED, UNDECIDED = 0, 1, 3
 
 
@@ -51,8 +53,8 @@ def rule_on_line(evidence: Sequence[Mapping[str, Any]]) -> Ruling:
     supporting, refuting = having(Outcome.SUPPORTS), having(Outcome.REFUTES)
     if supporting and refuting:
         reason = (
-            f"The witnesses contradict each other, which is a fault of eigencheck: the {supporting[0]['kind']} "
-            f"one supports the statement, and the {refuting[0]['kind']} one refutes it."
+            f"The {supporting[0]['kind']} witness supports it, and the {refuting[0]['kind']} one refutes it. "
+            "That contradiction is a fault of eigencheck."
         )
         return Ruling(Verdict.UNDECIDED, reason=reason, disagreement=True)
     # A witness that failed might have contradicted the others. In merged runs it may have finished elsewhere.
@@ -109,7 +111,7 @@ def best_counterexample(evidence: Iterable[Mapping[str, Any]]) -> Record | None:
         and item.get("counterexample")
     ]
 
-    def rank(item: Mapping[str, Any]) -> tuple[bool, ...]:
+    def rank(item: Mapping[str, Any]) -> tuple[int, ...]:
         example, is_trend = item["counterexample"], item["outcome"] == Outcome.DOUBTS
         return (item["line"], not example["enclosures"], not example["sequence"], is_trend)
 
@@ -175,7 +177,21 @@ def _settle(claim: Record, parts: list[Record], of_parts: list[Ruling]) -> Rulin
 
     ruling = combine(rulings)
     claim |= ruling._asdict()
+    claim.pop("conjecture", None)
+    if claim["id"].startswith("extra-") and ruling.verdict is Verdict.UNDECIDED and _all_agree(claim, parts):
+        claim["conjecture"] = True
     return ruling
+
+
+def _all_agree(claim: Record, parts: list[Record]) -> bool:
+    """Whether each line and each part holds, or agrees with its samples, and nothing speaks against it."""
+    own = [item for item in claim["evidence"] if item["claim"] == claim["id"]]
+    for line in range(1, claim["lines"] + 1):
+        items = [item for item in own if item["line"] == line]
+        outcomes = {item["outcome"] for item in items} - {Outcome.UNDECIDED}
+        if outcomes != {Outcome.AGREES} and rule_on_line(items).verdict is not Verdict.HOLDS:
+            return False
+    return all(part["verdict"] != Verdict.UNDECIDED or part.get("conjecture") for part in parts)
 
 
 def _downstream(used_by: list[str], by_id: Mapping[str, Record]) -> Record:

@@ -4,9 +4,10 @@ import os
 import pickle
 import signal
 import sys
-import traceback
 from importlib.metadata import EntryPoint
 
+from ..errors import InputError
+from .direct import crashed
 from .evidence import Evidence, Outcome
 from .registry import all_claims
 
@@ -24,10 +25,10 @@ def serve(reference: str) -> None:
         request = pickle.load(requests)
         try:
             reply = dict(witness.describe()) if request is None else witness.judge(*request)
+        except InputError as error:
+            reply = Evidence(witness.kind, Outcome.UNDECIDED, f"It cannot be judged: {error}.")
         except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            summary = f"The check crashed in {place.name}: {type(error).__name__}: {str(error)[:500]}"
-            reply = Evidence(witness.kind, Outcome.CRASHED, summary)
+            reply = crashed(witness.kind, error)
         pickle.dump(reply, replies)
         replies.flush()
 

@@ -3,7 +3,7 @@ import contextlib
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sympy import Piecewise, Rational, pi, sin
+from sympy import Eq, Piecewise, Rational, exp, pi, sin, sqrt
 
 from eigencheck.errors import InputError
 from eigencheck.language.evaluation import INTERVAL, REAL, enclosure_text
@@ -24,6 +24,12 @@ NAMES = {symbol.name: symbol for symbol in (alpha, beta, kappa, lam, v2)}
         (" π/(α·sin(π/α)) − 1\n", pi / (alpha * sin(pi / alpha)) - 1),
         ("1 if 1 < beta <= alpha else 0", Piecewise((1, (beta > 1) & (beta <= alpha)), (0, True))),
         ("sum(lam/(lam+kappa))", ModeSum(lam / (lam + kappa))),
+        ("alpha^1000 / exp(1000)", alpha**1000 / exp(1000)),
+        ("0.999^0.5 + 2^0.987654321", sqrt(Rational(999, 1000)) + 2 ** Rational(987654321, 10**9)),
+        ("cosh(alpha) - sinh(alpha)", exp(-alpha)),
+        ("tanh(log(2)) + atan(1)", Rational(3, 5) + pi / 4),
+        ("log(8, 2) + ln(e) + factorial(4) + floor(-0.5) + sign(alpha)", 28),
+        ("1 if alpha == 2 else lambda", Piecewise((1, Eq(alpha, 2)), (lam, True))),
         ("+".join(["alpha"] * 150), 150 * alpha),
     ],
 )
@@ -50,7 +56,8 @@ def test_formulas_as_people_type_them(text, expected):
         ("1/0", "not a finite real"),
         ("(-8)^0.3", "not a finite real"),
         ("9^9^9", "past the limit"),
-        ("(alpha^99)^99", "past the limit"),
+        ("(alpha^999)^999", "past the limit"),
+        ("189^0.987654321", "too high a degree"),
         ("(9^99)^99", "digits"),
         ("1e999999999", "digits"),
         ("Gamma(1e9)", "past the limit"),

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from eigencheck.plots import Axis, Curves, Series
+from eigencheck.verification.verdicts import RULES
 
 PLOT = asdict(
     Curves(
@@ -91,6 +92,7 @@ def report(claims, **run):
         "versions": {"sympy": "1.14"},
         "device": "cpu",
         "precision": "float64",
+        "rules": RULES,
         "seed": 0,
         "profile": "quick",
         "date": "2027-01-02T08:00:00+00:00",

@@ -1,0 +1,101 @@
+"""Whether a formula has a meaning in a setting: its symbols, its sums and its derivatives."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from sympy import Basic, Expr, Symbol
+
+from ..errors import InputError
+from . import matrices
+from . import symbols as s
+from .domains import names
+from .operators import ModeIntegral, ModeSum, RootOrZero, Slope
+from .settings import Matrices, PowerLaw, Region, Setting, Spectra, Sphere
+from .typesetting import plain
+
+# Each depends on all that the model has, so nothing can be differentiated by it or hold it fixed.
+_OPTIMA = (s.base_test, s.best_test, s.best_r, s.critical_noise, s.best_test_with_more)
+
+
+@lru_cache(maxsize=4096)
+def require_meaningful(formula: Basic, setting: Setting) -> None:
+    for slope in formula.atoms(Slope):
+        _require_determined(slope, setting)
+    written_out = setting.unfold(formula)
+    _require_known(written_out, setting)
+    for slope in written_out.atoms(Slope):
+        _require_determined(slope, setting)
+    if written_out.has(ModeSum, ModeIntegral) and isinstance(setting, Region | Matrices):
+        raise InputError("a sum over the modes needs a model with a spectrum, such as kernel or power-law")
+    if written_out.has(ModeIntegral) and isinstance(setting, Spectra | Sphere):
+        raise InputError("an integral over the modes needs a power law")
+    if written_out.has(RootOrZero) and s.r not in setting.variables:
+        raise InputError("root(...) solves for r, the root of the fitting ratio, which is not free here")
+    # On an arbitrary spectrum, a statement about λ is one about every mode. Elsewhere it picks none out.
+    if isinstance(setting, PowerLaw | Sphere) and (stray := _outside_sums(written_out) & s.MODE_SYMBOLS):
+        raise InputError(f"{names(stray)} belongs to one mode, so it must stand inside sum(...)")
+
+
+def _require_known(formula: Basic, setting: Setting) -> None:
+    unknown = formula.atoms(Symbol) - {*setting.known}
+    if isinstance(setting, Matrices):
+        # An entry's base is a plain symbol with its matrix's name.
+        unknown = {each for each in unknown if each.name not in {x.name for x in matrices.SYMBOLS}}
+    if unknown:
+        twin = {each.name for each in unknown} & {each.name for each in setting.known}
+        note = f" ({min(twin)} is here, but as another symbol, with other assumptions)" if twin else ""
+        raise InputError(
+            f"unknown symbol {names(unknown)}{note}; here the symbols are {names(setting.known)}"
+        )
+
+
+def _outside_sums(formula: Basic) -> set[Symbol]:
+    def symbols(node: Basic) -> Iterator[Symbol]:
+        if isinstance(node, Symbol):
+            yield node
+        for part in node.args[1:] if isinstance(node, ModeSum | ModeIntegral) else node.args:
+            yield from symbols(part)
+
+    return set(symbols(formula))
+
+
+def _require_determined(slope: Slope, setting: Setting) -> None:
+    variable, *held = (setting.unfold(each) for each in (slope.variable, *slope.held))
+    free = [each for each in (*setting.variables, *setting.parameters) if each not in _OPTIMA]
+    name = f"the derivative by {plain(slope.variable)}"
+    for typed, symbol in zip((slope.variable, *slope.held), (variable, *held), strict=True):
+        if symbol not in free:
+            raise InputError(
+                f"{name} cannot be taken: {plain(typed)} is not one of the variables {names(free)}"
+            )
+    if variable.is_integer:
+        raise InputError(f"{name} cannot be taken: it is an integer")
+    if variable in held or (held and isinstance(setting, Region)):
+        cause = (
+            "it is also held fixed" if variable in held else "no equation binds the others, so none is held"
+        )
+        raise InputError(f"{name} cannot be taken: {cause}. A second derivative is diff(diff(f, x), y)")
+    if isinstance(setting, Spectra | Sphere | PowerLaw):
+        _require_square_system(name, variable, held, setting)
+
+
+def _require_square_system(name: str, variable: Expr, held: list[Expr], setting: Setting) -> None:
+    """Equation 2 leaves n, k and δ free, or as many others in their place."""
+    has_features = s.k in setting.variables
+    inputs = {s.n, s.delta, s.k} if has_features else {s.n, s.delta}
+    state = inputs | {s.kappa} | ({s.gamma} if has_features else set()) | ({s.r} & {*setting.variables})
+    if not held:
+        # r measures the ridge, and so takes the place of δ.
+        if variable in state - inputs - {s.r}:
+            raise InputError(
+                f"{name} leaves equation 2 over-determined while {names(inputs)} are all fixed; "
+                f"name {len(inputs) - 1} of them to hold"
+            )
+        return
+    chosen = {variable, *held} & state
+    if len(chosen) != len(inputs) or chosen == {s.k, s.kappa, s.gamma}:
+        fault = "under" if len(chosen) < len(inputs) else "over"
+        raise InputError(
+            f"{name} with {names(held)} held leaves equation 2 {fault}-determined: "
+            f"{len(inputs)} independent ones of {names(state)} must be varied or held"
+        )
