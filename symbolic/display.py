@@ -1,28 +1,110 @@
-"""Formulas as a reader would want them in a derivation. Nothing is proved from these forms."""
+"""Formulas and numbers as a reader would want them. Nothing is proved from these forms."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
 
 import sympy
+from flint import ctx
 from sympy import Add, Expr, Mul, S
 
-from eigencheck.language import symbols as s
+from eigencheck.language.typesetting import latex, plain
+from eigencheck.verification.evidence import Step
 
-from .domain import Domain
+from .core import special
+from .core.domain import Domain
+from .core.enclosures import Point, accurate
+from .core.forms import Form
+from .core.growth import Scale
+from .core.monomials import Monomial
+from .core.series import Series
+from .core.signs import NEGATIVE, OF_RELATION
+from .core.stops import Split, Unknown
+
+_DIGITS, _LONGEST_EXACT, _MOST_TERMS_SHOWN = 20, 24, 40
+_RELATIONS = {
+    signs: {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}.get(name, name) for name, signs in OF_RELATION.items()
+}
 
 
-def readable(expr: Expr, domain: Domain) -> Expr:
-    """Factored, with each bracket positive where it has a sign, and collected in the noise and in r."""
-    factors = [S.One]
-    for piece in Mul.make_args(domain.tidy(expr)):
-        base, exponent = piece.as_base_exp()
-        if base.is_Add and exponent.is_Integer:
-            sign = domain.strict_sign(base) or 1
-            factors += [S(sign) ** exponent, _collected(sign * base) ** exponent]
-        else:
-            factors.append(piece)
-    product = Mul(*factors)
-    return product.replace(sympy.sin, lambda angle: sympy.sin(sympy.factor(angle)))
+def step(text: str, *sides: Expr | int, relation: str = "=") -> Step:
+    return Step(text, f" {relation} ".join(map(latex, sides)))
 
 
-def _collected(bracket: Expr) -> Expr:
-    quiet, noisy = bracket.as_independent(s.relative_noise, s.noise, as_Add=True)
-    constant, moving = quiet.as_independent(s.r, as_Add=True)
-    return Add(constant, *map(sympy.factor_terms, (moving, noisy)))
+def is_short(form: Form) -> bool:
+    return sum(len(factor.terms) for factor, _ in form.factors()[1]) <= _MOST_TERMS_SHOWN
+
+
+def readable(form: Form, domain: Domain) -> Expr:
+    """Factored, with each bracket positive where it has a sign, and the powers of each base joined."""
+    constant, factors = form.factors()
+    parts = [sympy.Rational(constant)]
+    for factor, count in factors:
+        turn = -1 if domain.signs(factor) == NEGATIVE else 1
+        parts += [S(turn) ** count, special.with_plain_sines(domain.algebra, turn * factor) ** count]
+    joined = sympy.powsimp(Mul(*parts), combine="exp", deep=True)
+    return joined.replace(lambda x: x.is_Pow and not x.exp.is_Number, lambda x: x.base ** sympy.factor(x.exp))
+
+
+def order_text(scale: Scale, sizes: Iterable[Monomial], large: Expr) -> str:
+    return rf"O\left({latex(Add(*(scale.formula(size, large) for size in sizes)))}\right)"
+
+
+def series_step(text: str, name: Expr, series: Series, scale: Scale, large: Expr) -> Step:
+    terms = [readable(c, scale.domain) * scale.formula(m, large) for m, c in series.terms.items()]
+    parts = [latex(Add(*terms))] if terms or not series.errors else []
+    if series.errors:
+        parts.append(order_text(scale, series.errors, large))
+    return Step(text, f"{latex(name)} = {' + '.join(parts)}")
+
+
+def conditions_text(domain: Domain, since: Domain) -> str:
+    """What sets a case apart from the domain that it came from."""
+    equations = [
+        f"{plain(x)} = {plain(value)}" for x, value in domain.solved.items() if x not in since.solved
+    ]
+    added = (each for each in domain.conditions if each not in since.conditions and not each.is_fact)
+    forks = {fork.expr for fork in domain.forks if fork.others}
+    inequalities = [
+        f"{plain(each.expr)} {_RELATIONS[each.signs]} 0"
+        for each in added
+        if each.expr in forks and each.expr.count_ops() < _LONGEST_EXACT and each.signs in _RELATIONS
+    ]
+    return " and ".join(dict.fromkeys([*equations, *inequalities]))
+
+
+def value_text(expr: Expr, point: Point, digits: int = 12) -> str:
+    """Exact where that is short."""
+    with suppress(Split, Unknown):
+        if (
+            expr in point
+            and not point[expr].free_symbols
+            and len(text := plain(point[expr])) <= _LONGEST_EXACT
+        ):
+            return text
+        ball = accurate(expr, point)
+        if ball.contains(0):
+            return "0"
+        mantissa, _, exponent = ball.mid().str(digits, radius=False).partition("e")
+        mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
+        return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+    return plain(expr.xreplace(point))
+
+
+def enclosures(quantities: dict[str, Expr], point: Point) -> dict[str, tuple[str, str]]:
+    """Decimal ends round each quantity that has a ball."""
+    found = {}
+    for name, expr in quantities.items():
+        with suppress(Unknown):
+            found[name] = _ends(accurate(expr, point))
+    return found
+
+
+def _ends(ball: Any) -> tuple[str, str]:
+    if ball.is_exact() and ball.is_integer() and abs(ball) < 10**_DIGITS:
+        return (str(ball.unique_fmpz()),) * 2
+    with ctx.workdps(2 * _DIGITS):
+        # Each end moves outward by more than printing can move it.
+        slack = ball.abs_upper() * 2 / 10 ** (_DIGITS - 1)
+        low, high = ((ball - slack).lower(), (ball + slack).upper())
+        return low.str(_DIGITS, radius=False), high.str(_DIGITS, radius=False)

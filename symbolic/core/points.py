@@ -1,0 +1,173 @@
+"""Exact points that are certified to lie in a domain. They are its examples, and they guide every search."""
+
+import math
+import random
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import sympy
+from flint import arb, ctx, fmpq
+from sympy import Expr, Rational, S, Symbol, pi
+
+from . import solver
+from .enclosures import Point, enclose, exact, sign_at, sign_of
+from .forms import Form
+from .signs import ZERO, Signs
+from .stops import Split, Unknown
+
+if TYPE_CHECKING:
+    from .domain import Condition, Domain
+
+_BITS = 192
+# The first draws are plain fractions, and the rest spread over so many decades.
+_PLAIN_DRAWS, _DRAWS, _DECADES = 5, 12, 5
+_ENOUGH = 3
+_LANDMARKS = (S.Zero, S.One, S.NegativeOne, pi / 2, pi, -pi / 2)
+
+
+class Sample:
+    """A point, with the balls of the formulas that have been valued there."""
+
+    def __init__(self, point: Point) -> None:
+        self.point = point
+        self.balls: dict[Expr, Any] = dict(point)
+
+    def rough_sign(self, expr: Expr) -> int | None:
+        with ctx.workprec(_BITS):
+            return sign_of(enclose(expr, self.balls))
+
+
+class Samples:
+    def __init__(self, domain: "Domain") -> None:
+        self._domain = domain
+        self._free = [symbol for symbol in domain.symbols if symbol not in domain.solved]
+        self.found: list[Sample] = []
+        if parent := domain.parent:
+            added = domain.conditions[len(parent.conditions) :]
+            self.found = [each for each in parent.samples.found if _meets(each, added)]
+        if len(self.found) < _ENOUGH:
+            self.offer(map(self._drawn, range(_DRAWS)))
+
+    def __bool__(self) -> bool:
+        return bool(self.found)
+
+    def offer(self, candidates: Iterable[Point | None]) -> None:
+        """Keep those that lie in the domain."""
+        for point in candidates:
+            if point is not None and all(point[x].is_integer for x in self._free if x.is_integer):
+                sample = Sample({**{x: point[x] for x in self._free}, **self._domain.solved})
+                if all(sample.point != each.point for each in self.found) and _meets(
+                    sample, self._domain.conditions
+                ):
+                    self.found.append(sample)
+
+    def offer_near(self, moves: Iterable[Point]) -> None:
+        """Known points, of this domain or of those round it, with some symbols moved."""
+        starts: list[Point] = []
+        domain: Domain | None = self._domain
+        while domain and not starts:
+            starts = [each.point for each in domain.samples.found if each.point.keys() >= {*self._free}]
+            domain = domain.parent or domain.before_solving
+        starts = starts[:_ENOUGH] or [dict.fromkeys(self._free, S.One)]
+        self.offer({**start, **move} for move in moves for start in starts)
+
+    def offer_solution(self, solution: solver.Solution, is_exact: bool) -> None:
+        """A solution of z3's. It needs no test if z3 knew every condition exactly."""
+        domain = self._domain
+        used = set().union(*(domain.algebra.reach(form) for form, _ in domain.constraints))
+        atoms = {symbol: domain.algebra.form(symbol).atoms[0] for symbol in self._free}
+        point = {symbol: solution[atom] if atom in used else S.One for symbol, atom in atoms.items()}
+        self.offer([point])
+        if is_exact and not self.found:
+            self.found.append(Sample(point | domain.solved))
+
+    def offer_landmarks(self) -> None:
+        """Where an equation that has no closed solution often holds."""
+        last = [symbol for symbol in self._free if self._domain.conditions[-1].expr.has(symbol)]
+        self.offer_near({symbol: value} for symbol in last[-_ENOUGH:] for value in _LANDMARKS)
+
+    def sign(self, form: Form, sample: Sample) -> int | None:
+        atoms = self._domain.algebra.atoms
+        with ctx.workprec(_BITS):
+            balls = {number: enclose(atoms[number].meaning, sample.balls) for number in form.atoms}
+            top, bottom = (
+                sum(
+                    (
+                        math.prod((balls[atom] ** k for atom, k in powers), start=_ball(coefficient))
+                        for coefficient, powers in part.terms
+                    ),
+                    arb(0),
+                )
+                for part in (form.numerator, form.denominator)
+            )
+            return sign_of(top / bottom)
+
+    def signs(self, form: Form) -> Signs:
+        """Some of those that it takes."""
+        seen: set[int | None] = set()
+        for sample in self.found:
+            seen.add(self.sign(form, sample))
+            if seen >= {1, -1}:
+                break
+        return frozenset(sign for sign in seen if sign is not None)
+
+    def _drawn(self, number: int) -> Point | None:
+        rng, point = random.Random(number), {}
+        for symbol in self._free:
+            t = Fraction(rng.randint(1, 5), rng.randint(1, 5)) if number else Fraction(1)
+            if number >= _PLAIN_DRAWS:
+                t = Fraction(rng.randint(11, 99), 31) * Fraction(10) ** rng.randint(-_DECADES, _DECADES)
+            try:
+                low, high = self._ends(symbol, point)
+            except Unknown:
+                return None
+            point[symbol] = Rational(_placed(low, high, t, bool(symbol.is_integer), rng.choice((1, -1))))
+        return point
+
+    def _ends(self, symbol: Symbol, point: Point) -> Iterator[Fraction | None]:
+        for side, pick in ((1, max), (-1, min)):
+            ends = []
+            for direction, bound in self._domain.bounds.get(symbol, ()):
+                with ctx.workprec(_BITS):
+                    ball = enclose(self._domain.algebra.expr(bound.top / bound.bottom), dict(point))
+                if direction == side and ball.is_finite():
+                    ends.append(Fraction(*map(int, exact(ball).as_numer_denom())))
+            yield pick(ends, default=None)
+
+
+def _placed(low: Fraction | None, high: Fraction | None, t: Fraction, whole: bool, side: int) -> Fraction:
+    """A simple number near the one that t > 0 stands for."""
+    if low is not None and high is not None:
+        target, room = (low + high * t) / (1 + t), (high - low) * min(t, 1) / (1 + t)
+    else:
+        target, room = (low + t if low is not None else high - t if high is not None else side * t), t
+    if whole:
+        return Fraction(math.floor(target) if low is None else math.ceil(target))
+    return target.limit_denominator(max(12, math.ceil(8 / room))) if room > 0 else target
+
+
+def _ball(number: Fraction) -> Any:
+    return arb(fmpq(number.numerator, number.denominator))
+
+
+def _meets(sample: Sample, conditions: Iterable["Condition"]) -> bool:
+    return all(each.is_fact or certain_sign(each.expr, sample) in each.signs for each in conditions)
+
+
+def certain_sign(expr: Expr, sample: Sample) -> int | None:
+    """By enclosures, or by exact arithmetic where they cannot tell it from zero."""
+    from .domain import Domain
+
+    sign = sample.rough_sign(expr)
+    if sign is None and (sign := sign_at(expr, sample.point)) is None and _is_finite(expr, sample):
+        with suppress(Split, Unknown):
+            at_the_point = Domain().rebuilt((), dict(sample.point))
+            if at_the_point.signs(at_the_point.value(expr)) == ZERO:
+                return 0
+    return sign
+
+
+def _is_finite(expr: Expr, sample: Sample) -> bool:
+    return bool(sample.balls[expr].is_finite() or expr.has(sympy.floor, sympy.Pow))

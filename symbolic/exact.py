@@ -1,0 +1,137 @@
+"""Identities and inequalities that take no limit, on one domain."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from sympy import Expr, Ge, S
+
+from eigencheck.language.statements import Inequality, Statement
+from eigencheck.verification.evidence import Counterexample, Step
+
+from .case import Case, Fails, Holds
+from .core.cases import shows
+from .core.domain import Domain
+from .core.enclosures import sign_at
+from .core.forms import Form
+from .core.growth import LARGE, PHASES, Scale
+from .core.points import Sample
+from .core.signs import NONZERO, OF_RELATION, ZERO, Signs
+from .core.stops import Singular, Split, Undefined, Unknown
+from .display import enclosures, is_short, readable, step, value_text
+
+_WORDS = {"==": "zero", ">": "positive", ">=": "never negative", "<": "negative", "<=": "never positive"}
+
+
+def judge(statement: Statement, case: Case, domain: Domain, lhs: Expr, rhs: Expr) -> Holds | Fails:
+    relation = statement.relation if isinstance(statement, Inequality) else "=="
+    allowed = OF_RELATION[relation]
+    try:
+        left, right = (_by_continuity(side, domain) for side in (lhs, rhs))
+    except Undefined as reason:
+        return no_value(str(reason))
+    gap = domain.algebra.reduced(left - right)
+    failure = partial(_counterexample, domain, left, right, lhs - rhs, allowed)
+    for sample in domain.samples.found if gap != 0 else ():
+        if (sign := domain.samples.sign(gap, sample)) is not None and sign not in allowed:
+            return Fails(failure, sample)
+    if not domain.signs(gap) <= allowed:
+        if relation in ("<=", ">=") and (steps := by_lemma(case, domain, gap * max(allowed - ZERO))):
+            return Holds("It follows from a bound that is proved first.", lambda: steps)
+        if domain.is_nonzero(gap) if relation == "==" else domain.sign(gap) not in allowed:
+            return Fails(failure)
+    if relation == "==":
+        return Holds(
+            "The two sides reduce to the same formula.", partial(_shown, domain, left, "Both sides are")
+        )
+    text = f"Left − right is {_WORDS[relation]}. It is"
+    return Holds(f"Left − right is {_WORDS[relation]} throughout.", partial(_shown, domain, gap, text))
+
+
+def by_lemma(case: Case, domain: Domain, margin: Form) -> list[Step] | None:
+    """The steps of a lemma that the margin is at least, if there is one."""
+    for lemma in case.lemmas() if case.lemmas else ():
+        with suppress(Split, Unknown):
+            spare = domain.algebra.expr(margin - domain.value(lemma.margin))
+            if -1 not in domain.samples.signs(domain.value(spare)) and shows(
+                Ge(spare, 0, evaluate=False), domain
+            ):
+                return list(lemma.steps)
+    return None
+
+
+def no_value(reason: str) -> Fails:
+    summary = f"The formula has no value at a point of its domain: {reason}."
+    return Fails(lambda _, label: Counterexample(summary, label))
+
+
+def _shown(domain: Domain, form: Form, text: str) -> Iterator[Step]:
+    if form != 0 and is_short(form):
+        yield step(text, readable(form, domain))
+
+
+def _counterexample(
+    domain: Domain,
+    left: Form,
+    right: Form,
+    typed_gap: Expr,
+    allowed: Signs,
+    sample: Sample,
+    label: dict[str, str],
+) -> Counterexample:
+    # The formulas as they were given are valued too, which owes nothing to the normal form.
+    if (sign := sign_at(typed_gap, sample.point)) is not None and sign in allowed:
+        raise ArithmeticError(f"the normal form and the enclosures disagree at {label}")
+    lhs, rhs, gap = (domain.algebra.expr(each) for each in (left, right, left - right))
+    values = [value_text(side, sample.point) for side in (lhs, rhs)]
+    summary = "The left side is {} and the right side {}.".format(*values)
+    if domain.signs(left - right) == ZERO or sign_at(gap, sample.point) == 0:
+        summary, gap = f"Both sides are {values[0]}, so the inequality is not strict.", S.Zero
+    elif values[0] == values[1]:
+        summary = f"Both sides are near {values[0]}, but left − right is {value_text(gap, sample.point, 3)}."
+    quantities = {"left side": lhs, "right side": rhs, "difference": gap}
+    return Counterexample(summary, label, enclosures(quantities, sample.point))
+
+
+def _by_continuity(side: Expr, domain: Domain) -> Form:
+    """The value of a side. Where it is singular, that is its limit from within the wider domain."""
+    try:
+        return domain.value(side)
+    except Singular:
+        wider = domain.before_solving
+        if wider is None:
+            if _is_pole(side, domain):
+                raise Undefined("it has a pole") from None
+            raise
+    symbol, place = list(domain.solved.items())[-1]
+    directions = wider.signs(wider.value(symbol) - wider.value(place)) - ZERO or NONZERO
+    if symbol.is_integer or not domain.symbols.count(LARGE):
+        raise Singular("it has no value at a whole number")
+    written = side.xreplace({x: value for x, value in domain.solved.items() if x != symbol})
+    for _ in domain.solved:
+        written = written.xreplace({x: value for x, value in domain.solved.items() if x != symbol})
+    limits = {_limit(written.xreplace({symbol: place + turn / LARGE}), domain) for turn in directions}
+    if len(limits) > 1:
+        raise Singular("it has different limits from the two sides of a point")
+    if (limit := limits.pop()) is None:
+        raise Undefined("it has a pole")
+    return limit
+
+
+def _limit(expr: Expr, domain: Domain) -> Form | None:
+    """None if it is infinite."""
+    scale = Scale(domain)
+    try:
+        lead = scale.lead(expr)
+    except Undefined as reason:
+        raise Singular(str(reason)) from None
+    if lead is None or (growth := scale.growth(lead[0])) < 0:
+        return Form.of(0)
+    if not domain.algebra.symbols(lead[1]).isdisjoint(PHASES):
+        raise Singular("it oscillates near a point")
+    return lead[1] if growth == 0 else None
+
+
+def _is_pole(side: Expr, domain: Domain) -> bool:
+    form = domain.algebra.reduced(domain.algebra.form(side))
+    return domain.signs(form.denominator) == ZERO and domain.is_nonzero(form.numerator)

@@ -1,0 +1,179 @@
+"""The model of a region, whose formulas are explicit already. Only its limit needs writing out."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import combinations, product
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Dummy, Expr, Ge, Ne, S, Symbol, oo, pi
+
+from eigencheck.language.operators import Slope
+from eigencheck.language.settings import Range, Region
+from eigencheck.language.statements import Statement
+from eigencheck.language.typesetting import plain
+
+from ..case import Case, formulas_of
+from ..core.cases import domains
+from ..core.growth import LARGE, Scale
+from ..core.stops import Unknown
+from ..display import step
+
+_LONGEST_PERIOD = 24
+_WAVES = (sympy.sin, sympy.cos, sympy.tan, sympy.cot, sympy.sec, sympy.csc)
+_STEP = Dummy("step", integer=True, positive=True)
+
+
+class _Motion(NamedTuple):
+    """One way for a symbol to move as N grows."""
+
+    formula: Expr
+    drifting: tuple[Symbol, ...] = ()
+    rates: tuple[Symbol, ...] = ()
+
+
+def families(statement: Statement) -> Iterator[Iterator[Case]]:
+    yield _limit_cases(statement) if statement.is_asymptotic else _plain_cases(statement)
+
+
+def _constraints(setting: Region, moving: bool) -> list[Any]:
+    spans = (span for span in setting.ranges if (span.symbol in setting.moving) == moving)
+    return [_mapped(each, setting.unfold) for span in spans for each in span.constraints]
+
+
+def _mapped(condition: Any, change: Any) -> Any:
+    return condition.func(*map(change, condition.args), evaluate=False)
+
+
+def _plain_cases(statement: Statement) -> Iterator[Case]:
+    setting = replace(statement.setting, limit=None)
+    assert isinstance(setting, Region)
+    for domain in domains((*setting.parameters, *setting.variables), _constraints(setting, moving=False)):
+        yield Case(domain, _without_slopes, presumes=list(_smoothness(statement)))
+
+
+def _without_slopes(expr: Expr) -> Expr:
+    # Where the conditions of `_smoothness` hold, no impulse is met.
+    differentiated = expr.replace(Slope, lambda operand, variable, _: operand.diff(variable))
+    return differentiated.replace(sympy.DiracDelta, lambda *_: S.Zero).replace(
+        sympy.Heaviside, lambda x, *_: (1 + sympy.sign(x)) / 2
+    )
+
+
+def _smoothness(statement: Statement) -> Iterator[Any]:
+    """Conditions under which each derivative exists, and is what SymPy gives."""
+    for slope in set().union(*(formula.atoms(Slope) for formula in formulas_of(statement))):
+        operand = _without_slopes(slope.operand)
+        yield Ge(operand, operand, evaluate=False)
+        for node in sympy.preorder_traversal(operand):
+            yield from (Ne(each, 0, evaluate=False) for each in _borders(node) if each.has(slope.variable))
+
+
+def _borders(node: Any) -> list[Expr]:
+    if isinstance(node, sympy.Abs | sympy.sign):
+        return [node.args[0]]
+    if isinstance(node, sympy.Min | sympy.Max):
+        return [a - b for a, b in combinations(node.args, 2)]
+    if getattr(node, "is_Relational", False):
+        return [node.lhs - node.rhs]
+    return [node.base] if node.is_Pow and not node.exp.is_Integer else []
+
+
+def _limit_cases(statement: Statement) -> Iterator[Case]:
+    setting = statement.setting
+    assert isinstance(setting, Region)
+    assert setting.limit is not None
+    variable, target = setting.limit[0], setting.unfold(setting.limit[1])
+    followers = [span for span in setting.ranges if span.symbol in setting.moving[1:]]
+    period = _period(statement, variable) if variable.is_integer else 1
+    if target.is_infinite:
+        paths = [sympy.sign(target) * (period * _STEP + j) for j in range(period)]
+    else:
+        paths = [target + 1 / _STEP, target - 1 / _STEP]
+    for path, *motions in product(paths, *(_motions(span, setting) for span in followers)):
+        places = {variable: path if variable.is_integer else path.xreplace({_STEP: LARGE})}
+        for span, motion in zip(followers, motions, strict=True):
+            places[span.symbol] = motion.formula.xreplace(places)
+        write = partial(_along, places)
+        drifting, rates = ([x for motion in motions for x in motion[at]] for at in (1, 2))
+        (large,) = sympy.solve(path.xreplace({_STEP: LARGE}) - (stand_in := Dummy()), LARGE, check=False)
+        large = large.xreplace({stand_in: variable})
+        side = "" if target.is_infinite else " from above" if path == paths[0] else " from below"
+        label: dict[str, Expr | str] = {plain(x): x for x in setting.fixed}
+        for domain in domains((*setting.fixed, *drifting, *rates), _constraints(setting, moving=False)):
+            yield Case(
+                domain,
+                write,
+                name=" and ".join(f"{plain(x)} = {plain(write(x))}" for x in places),
+                refutes=not any(span.symbol.is_integer for span in followers),
+                label=label | {plain(x): write(x).xreplace({LARGE: large}) for x in setting.moving[1:]},
+                presumes=[_mapped(each, write) for each in _smoothness(statement)],
+                applies=partial(_is_inside, setting, write),
+                steps=lambda _, write=write: [
+                    step("Write the limit as N → ∞, with", variable, write(variable))
+                ],
+                large=large,
+                limit=f"{plain(variable)} → {plain(target)}{side}",
+                drifting=drifting,
+                rates=rates,
+                whole_steps=bool(variable.is_integer),
+            )
+
+
+def _along(places: dict[Symbol, Expr], expr: Expr) -> Expr:
+    moved = _without_slopes(expr).xreplace(places)
+    if moved.has(_STEP):
+        # While the step is known to be whole, SymPy takes out the whole turns and the signs.
+        moved = moved.replace(_is_alternating, lambda x: S.NegativeOne ** x.exp.expand() * (-x.base) ** x.exp)
+        moved = moved.replace(
+            lambda x: isinstance(x, (*_WAVES, sympy.floor)), lambda x: x.func(x.args[0].expand())
+        )
+    return moved.xreplace({_STEP: LARGE})
+
+
+def _is_alternating(node: Any) -> bool:
+    return bool(node.is_Pow and node.base.is_negative and not node.exp.is_number)
+
+
+def _period(statement: Statement, variable: Symbol) -> int:
+    """After how many steps the waves and signs in a whole variable repeat."""
+    steps = []
+    for formula in formulas_of(statement):
+        for node in sympy.preorder_traversal(formula):
+            if isinstance(node, _WAVES):
+                steps.append(node.args[0].diff(variable) / (2 * pi))
+            elif isinstance(node, sympy.floor):
+                steps.append(node.args[0].diff(variable))
+            elif _is_alternating(node):
+                steps.append(S.Half)
+    period = math.lcm(*(each.q for each in steps if each.is_Rational))
+    return period if period <= _LONGEST_PERIOD else 1
+
+
+def _motions(span: Range, setting: Region) -> Iterator[_Motion]:
+    """Along a subsequence, a symbol keeps a fixed place in its range, or nears an end, or stays at one."""
+    low, high = setting.unfold(span.low), setting.unfold(span.high)
+    factor, rate = Dummy(f"w_{span.symbol}", positive=True), Dummy(f"theta_{span.symbol}", positive=True)
+
+    def placed(t: Expr) -> Expr:
+        return high - t if low == -oo else low + t if high == oo else (low + high * t) / (1 + t)
+
+    yield _Motion(placed(factor), (factor,))
+    yield from (_Motion(placed(factor * LARGE**each), (factor,), (rate,)) for each in (rate, -rate))
+    ends = ((low, span.closed), (high, span.closed_above))
+    yield from (_Motion(end) for end, closed in ends if closed and not end.is_infinite)
+
+
+def _is_inside(setting: Region, write: Any, scale: Scale) -> bool:
+    if not all(scale.holds(_mapped(each, write)) for each in _constraints(setting, moving=True)):
+        return False
+    for condition in setting.given:
+        symbols = setting.unfold(condition).free_symbols
+        links = symbols & {*setting.moving} and symbols & {*setting.fixed}
+        if links and not (
+            condition.is_Relational and scale.holds(_mapped(condition, lambda x: write(setting.unfold(x))))
+        ):
+            raise Unknown(f"it is not clear which symbols of {plain(condition)} move in the limit")
+    return True

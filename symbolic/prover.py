@@ -1,0 +1,223 @@
+"""Proving a statement in every case of its setting, or refuting it at a certified point of one."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import Any
+
+from sympy import Dummy, Expr, S
+
+from eigencheck.errors import InputError
+from eigencheck.language.statements import Statement
+from eigencheck.language.typesetting import plain
+from eigencheck.verification.evidence import Evidence, Kind, Outcome, Step
+
+from . import asymptotic, exact, theorems
+from .case import Case, Fails, Finding, Holds, Outside
+from .core.cases import explore, is_empty, narrowed, splits_on
+from .core.domain import Domain
+from .core.growth import LARGE, PHASES, Scale, moves
+from .core.monomials import VARIABLE, power_of
+from .core.stops import Singular, Split, Undefined, Unknown
+from .display import conditions_text, value_text
+
+_MOST_CASES_SHOWN = 8
+
+
+@dataclass
+class _Proof:
+    """The parts in which the statement holds, and why the others, if any, are open."""
+
+    parts: list[tuple[Case, Domain, Holds]] = field(default_factory=list)
+    obstacle: str = ""
+
+
+class _Refuted(Exception):
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+
+
+def prove(statement: Statement, families: Iterable[Iterable[Case]], brief: bool) -> Evidence:
+    obstacles = []
+    for family in families:
+        try:
+            proof = _in_family(statement, family, brief)
+        except _Refuted as refuted:
+            return refuted.evidence
+        if proof is not None and not proof.obstacle:
+            if not proof.parts:
+                raise InputError(
+                    "the domain is empty: no point meets all its conditions, or none near its limit"
+                )
+            return _supporting(proof, brief)
+        obstacles += [proof.obstacle] if proof else []
+    reason = obstacles[0] if obstacles else "nothing covers this setting"
+    return Evidence(Kind.SYMBOLIC, Outcome.UNDECIDED, f"No proof was found: {reason}.")
+
+
+def _in_family(statement: Statement, family: Iterable[Case], brief: bool) -> _Proof | None:
+    """None for a family of mere examples."""
+    whole, covers = _Proof(), True
+    try:
+        for case in family:
+            proof = _in_case(statement, case, brief)
+            if proof.obstacle and case.finer:
+                proof = _in_family(statement, case.finer(), brief) or proof
+            covers = covers and case.proves
+            whole.parts += proof.parts
+            whole.obstacle = whole.obstacle or proof.obstacle
+    except Unknown as reason:
+        whole.obstacle = whole.obstacle or str(reason)
+    return whole if covers else None
+
+
+def _in_case(statement: Statement, case: Case, brief: bool) -> _Proof:
+    proof, written = _Proof(), cache(partial(_written, statement, case))
+    try:
+        given = [written(each) for each in statement.setting.given]
+        starts = narrowed(case.domain.with_symbols([LARGE, *PHASES]), (x for x in given if not moves(x)))
+    except Unknown as reason:
+        return _Proof(obstacle=str(reason))
+    for start in starts:
+        if is_empty(start, 0):
+            continue
+        if not start.samples and is_empty(start):
+            continue
+        work = partial(_finding, statement, case, written, [each for each in given if moves(each)])
+        for domain, finding in explore(start, work):
+            if isinstance(finding, Fails):
+                _refute(case, start, domain, finding, brief)
+                obstacle = "it seems to fail in some case, but no point of that case could be certified"
+            elif isinstance(finding, Unknown):
+                obstacle = str(finding)
+            else:
+                obstacle = _lack_of_uniformity(case, start, domain)
+            if isinstance(finding, Holds):
+                proof.parts.append((replace(case, domain=start), domain, finding))
+            if obstacle and not proof.obstacle and not is_empty(domain):
+                proof.obstacle = obstacle
+    return proof
+
+
+def _written(statement: Statement, case: Case, formula: Any) -> Any:
+    """A formula or a condition, in the case's symbols."""
+    if isinstance(formula, Expr):
+        return formula if formula.is_infinite else case.write(statement.setting.unfold(formula))
+    parts = [_written(statement, case, part) for part in formula.args]
+    return formula.func(*parts, evaluate=False) if parts else formula
+
+
+def _finding(
+    statement: Statement, case: Case, written: Any, eventually: list[Any], domain: Domain
+) -> Finding:
+    scale = Scale(domain, 1, case.rates, case.drifting)
+    if (case.applies and not case.applies(scale)) or not all(_is_met(each, scale) for each in eventually):
+        return Outside()
+    if not all(map(scale.holds, case.presumes)):
+        raise Unknown("a formula has a corner or a jump, where it has no derivative")
+    for condition in statement.requires:
+        with suppress(Singular):
+            if not scale.holds(written(condition)):
+                return exact.no_value(f"it needs {plain(condition)}")
+    if not all(scale.holds(written(condition)) for condition in statement.presumes):
+        raise Unknown("it raises a negative number to a power, and conventions differ on the value")
+    lhs, rhs = map(written, statement.sides())
+    if statement.is_asymptotic:
+        return asymptotic.judge(statement, case, scale, lhs, rhs, written(statement.allowance))
+    if not (case.limit or moves(lhs) or moves(rhs)):
+        return exact.judge(statement, case, domain, lhs, rhs)
+    # What fails for all large N fails. What holds for them all may not hold before.
+    if isinstance(finding := asymptotic.judge(statement, case, scale, lhs, rhs, S.Zero), Fails):
+        return finding
+    raise Unknown("it is shown only in the limit")
+
+
+def _is_met(condition: Any, scale: Scale) -> bool:
+    try:
+        return scale.holds(condition)
+    except Undefined:
+        return False
+
+
+def _lack_of_uniformity(case: Case, start: Domain, domain: Domain) -> str:
+    """Why a result for each fixed value of the moving symbols does not yet cover every way of moving."""
+    if splits_on(domain, (*case.drifting, *PHASES), start):
+        return "it holds along each simple path to the limit, but is not shown to hold uniformly"
+    if Scale(domain).covers_only_powers:
+        return "it holds where the moving quantities are powers of each other, but is not shown for the rest"
+    return ""
+
+
+def _refute(case: Case, start: Domain, domain: Domain, finding: Fails, brief: bool) -> None:
+    """Raises `_Refuted` if the failure has a certified instance."""
+    if not case.refutes or is_empty(domain) or not domain.samples or not _phases_recur(case, start, domain):
+        return
+    sample = finding.sample or domain.samples.found[0]
+    shown = case.label or {plain(x): x for x in case.domain.symbols if not isinstance(x, Dummy)}
+    label = {name: x if isinstance(x, str) else value_text(x, sample.point) for name, x in shown.items()}
+    example = finding.describe(sample, label)
+    steps = [] if brief else _steps(case, domain)
+    trusted = list(dict.fromkeys([*case.theorems, *theorems.used(domain)]))
+    raise _Refuted(
+        Evidence(
+            Kind.SYMBOLIC,
+            Outcome.REFUTES,
+            example.summary,
+            steps,
+            [*map(str, trusted)],
+            counterexample=example,
+        )
+    )
+
+
+def _phases_recur(case: Case, start: Domain, domain: Domain) -> bool:
+    """Whether the growing angles return to the values that the failure needs, again and again."""
+    chosen = [phase for phase in PHASES if splits_on(domain, [phase], start)]
+    if len(chosen) != 1 or not case.whole_steps:
+        return len(chosen) <= 1
+    # At whole N, a rational multiple of N is dense modulo 2π, so it meets every open set of phases.
+    angle = domain.memo["angles"][PHASES.index(*chosen)]
+    is_open = all(each.signs != {0} for each in domain.conditions) and not domain.solved.keys() & {*PHASES}
+    return is_open and angle.keys() == {power_of(VARIABLE)} and angle[power_of(VARIABLE)].number is not None
+
+
+def _steps(case: Case, domain: Domain) -> list[Step]:
+    steps: list[Step] = []
+    with suppress(Split, Unknown):
+        steps.extend(case.steps(Scale(domain, 1, case.rates, case.drifting)) if case.steps else ())
+    return steps
+
+
+def _supporting(proof: _Proof, brief: bool) -> Evidence:
+    used = (each for case, domain, _ in proof.parts for each in (*case.theorems, *theorems.used(domain)))
+    summaries = list(dict.fromkeys(finding.summary for _, _, finding in proof.parts))
+    cases = (
+        f" That is so in each of {len(proof.parts)} cases, which cover the domain."
+        if len(proof.parts) > 1
+        else ""
+    )
+    summary = (
+        summaries[0] + cases
+        if len(summaries) == 1
+        else f"It holds in each of {len(proof.parts)} cases, which cover the domain."
+    )
+    steps = [] if brief else list(dict.fromkeys(_derivation(proof)))
+    return Evidence(Kind.SYMBOLIC, Outcome.SUPPORTS, summary, steps, [*map(str, dict.fromkeys(used))])
+
+
+def _derivation(proof: _Proof) -> Iterator[Step]:
+    """The cases with no equation come first. Only the first of each kind shows the model's own steps."""
+    named = set()
+    parts = sorted(proof.parts, key=lambda part: len(part[1].solved) - len(part[0].domain.solved))
+    for number, (case, domain, finding) in enumerate(parts[:_MOST_CASES_SHOWN], 1):
+        if len(parts) > 1:
+            where = conditions_text(domain, case.domain)
+            heading = ", ".join(filter(None, (case.name, where and f"where {where}")))
+            yield Step(f"Case {number}{': ' if heading else ''}{heading}.")
+        if case.name not in named:
+            named.add(case.name)
+            yield from _steps(case, domain)
+        yield from finding.steps()
+    if len(parts) > _MOST_CASES_SHOWN:
+        yield Step(f"The other {len(parts) - _MOST_CASES_SHOWN} cases are decided in the same way.")
