@@ -14,7 +14,7 @@ from .language.given import Comparison, Given, conditions_of, infinity_in
 from .language.parsing import Names, build, unknown
 from .language.reading import Sentence, split_order
 from .language.regions import Scope, definitions_of, ranges_of, requirements
-from .language.settings import SPECTRA_LIMITS, Order, PowerLaw, Setting, Spectra, define
+from .language.settings import SPECTRA_LIMITS, Order, PowerLaw, Setting, define
 from .language.signs import plainly
 from .language.syntax import Formula, tree
 
@@ -36,15 +36,13 @@ def model_scope(model: str, given: Given, sentence: Sentence) -> Scope:
 
 
 def _spectra_scope(is_kernel: bool, given: Given, sentence: Sentence) -> Scope:
-    features = _infinite_features(given)
-    if features and not is_kernel:
+    if _take_infinite_features(given) and not is_kernel:
         raise InputError("k = oo is the model `kernel`")
     for each in given.comparisons:
         if each.assignment and (split_order(each.assignment[1])[1] or each.assignment[1].name == "optimal"):
             raise InputError(f"{each.text} needs the model power-law; here best_test is the least test error")
     base = estimates.kernel() if is_kernel else estimates.random_features()
     scope = _scope(replace(base, definitions=base.definitions + _ROOT_OF_FITTING_RATIO), given, sentence)
-    assert isinstance(scope.setting, Spectra)
     options: dict[str, Any] = {"limit": _spectra_limit(given, scope)}
     others = []
     for condition in scope.setting.given:
@@ -77,8 +75,9 @@ def _spectra_limit(given: Given, scope: Scope) -> str | None:
 def _power_law_scope(given: Given, sentence: Sentence) -> Scope:
     if given.limit and (given.limit.name, infinity_in(given.limit.target)) != ("n", oo):
         raise InputError("the limit of the model power-law is n -> oo. A vanishing ridge is delta = o(1)")
-    _infinite_features(given)
     typed = _take_settings(given)
+    if "k" in typed and infinity_in(typed["k"]) == oo:
+        del typed["k"]
     used = {*sentence.names, *(name for names in given.mentions for name in names)}
     options: dict[str, Any] = {"pure": True, "any_beta": True}
     options["noise"] = "relative" if "relative_noise" in used and "noise" not in typed else "fixed"
@@ -141,15 +140,15 @@ def _rule(
     return value, [*needed, (Gt if name == "k" else Ge)(value, 0, evaluate=False)]
 
 
-def _infinite_features(given: Given) -> list[Comparison]:
-    """Takes `k = oo` out of the conditions."""
+def _take_infinite_features(given: Given) -> bool:
+    """Takes `k = oo` out of the conditions, and says whether it was there."""
     found = [
         each
         for each in given.comparisons
         if each.assignment and each.assignment[0] == "k" and infinity_in(each.assignment[1]) == oo
     ]
     given.comparisons = [each for each in given.comparisons if each not in found]
-    return found
+    return bool(found)
 
 
 def _scope(base: Setting, given: Given, sentence: Sentence) -> Scope:

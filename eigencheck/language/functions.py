@@ -14,6 +14,8 @@ MOST_DIGITS = 1000
 LARGEST_EXPONENT = 10_000
 # SymPy writes out Γ and ζ at whole numbers. 400! has 869 digits.
 _LARGEST_GAMMA, _LARGEST_ZETA = 400, 100
+# SymPy gives up on the floor of an irrational number at about 100 digits.
+_LARGEST_FLOOR = 10**30
 # A power of this many digits takes milliseconds, so it may be computed before it is refused.
 _MOST_WORKING_DIGITS = 100_000
 # The bound of SymPy's own trial division, when it takes a root.
@@ -95,6 +97,12 @@ def _gamma(x: Expr) -> Expr:
     return sympy.gamma(x)
 
 
+def _floor(x: Expr) -> Expr:
+    if x.is_number and not x.is_Rational:
+        _require_at_most(_LARGEST_FLOOR, x)
+    return compared(sympy.floor, x)
+
+
 def _zeta(*arguments: Expr) -> Expr:
     _require_at_most(_LARGEST_ZETA, *arguments)
     return sympy.zeta(*arguments)
@@ -125,7 +133,7 @@ FUNCTIONS = {
     **dict.fromkeys(("min", "Min"), Function(lambda *xs: compared(sympy.Min, *xs), 2, 8)),
     **dict.fromkeys(("max", "Max"), Function(lambda *xs: compared(sympy.Max, *xs), 2, 8)),
     "sign": Function(lambda x: compared(sympy.sign, x)),
-    "floor": Function(lambda x: compared(sympy.floor, x)),
+    "floor": Function(_floor),
     **dict.fromkeys(("Gamma", "gamma"), Function(_gamma)),
     "factorial": Function(lambda x: _gamma(x + 1)),
     "zeta": Function(_zeta, 1, 2),

@@ -209,7 +209,11 @@ def conditions_of(clause: Comparison | Formula, names: Names) -> list[Boolean]:
     """The condition as typed, and then what its formulas need to have real values."""
     if isinstance(clause, Formula):
         whole = build_condition(clause, names)
-        return [whole.value, *whole.requires]
+        if whole.requires:
+            raise InputError(
+                f"{clause.text!r} has `or` beside a root or a logarithm; check each case by itself"
+            )
+        return [whole.value]
     left, right = (
         build(side, names, in_condition=True) if infinity_in(side) is None else Parsed(infinity_in(side))
         for side in (clause.left, clause.right)

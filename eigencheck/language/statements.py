@@ -53,7 +53,7 @@ class Statement:
             for formula in (*formulas, *self.setting.given):
                 require_meaningful(formula, self.setting)
         infinite_limit = type(self) is Limit and self.rhs in (oo, -oo)
-        if self.lhs.is_infinite or (self.rhs.is_infinite and not infinite_limit):
+        if self.lhs.has(oo, -oo) or (self.rhs.has(oo, -oo) and not infinite_limit):
             raise InputError("a side is infinite, and only a Limit may tend to ±∞")
 
     @property

@@ -18,8 +18,11 @@ def reweighed(evidence: Sequence[Record], earlier: Sequence[bool]) -> list[Recor
     An earlier run's samples never decide. Its proofs and refutations do only among earlier runs, since the
     pages then say which rules gave the verdicts. Its simulations do, unless the line is about exact formulas.
     """
-    current = (item for item in evidence if not earlier[item["run"]])
-    exact = {(item["claim"], item["line"]) for item in current if item["kind"] != Kind.SIMULATION}
+    exact = {
+        (item["claim"], item["line"])
+        for item in evidence
+        if item["kind"] != Kind.SIMULATION and (item["outcome"] in AS_A_HINT or not earlier[item["run"]])
+    }
 
     def decides(item: Record) -> bool:
         if item["kind"] == Kind.SIMULATION:

@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Iterator
 from functools import cache
+from importlib.metadata import EntryPoint
 
 from ..errors import InputError
 from ..language.statements import Statement
@@ -38,6 +39,18 @@ def _judged(statement: Statement) -> Iterator[Evidence]:
 
 @cache
 def _witnesses() -> list[Witness]:
-    loaded = (each.load() for each in witness_entry_points() if not each.value.startswith(_NOT_MATHEMATICAL))
+    loaded = (
+        _loaded(each) for each in witness_entry_points() if not each.value.startswith(_NOT_MATHEMATICAL)
+    )
     mathematical = (witness for witness in loaded if witness.kind is not Kind.SIMULATION)
     return sorted(mathematical, key=lambda witness: list(Kind).index(witness.kind))
+
+
+def _loaded(entry_point: EntryPoint) -> Witness:
+    """One that cannot be imported, as where z3 is missing, stands as a witness that always crashes."""
+    try:
+        witness: Witness = entry_point.load()
+    except Exception as error:
+        failure = crashed(Kind.NUMERIC if entry_point.name == Kind.NUMERIC else Kind.SYMBOLIC, error)
+        return Witness(failure.kind, lambda _: True, lambda *_: failure)
+    return witness

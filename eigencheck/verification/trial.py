@@ -68,10 +68,9 @@ def try_formula(claim: Claim, text: str, line: int, run: Run, panel: Panel) -> T
         raise InputError(f"{min(stray, key=str)} belongs to one mode, so it must stand inside sum(...)")
     if isinstance(printed, Stationarity) and formula.is_number:
         raise InputError(f"for {claim.id}, give the expression in r that is set equal to zero")
-    lines = sharing_rhs(claim.statements, printed)
     statements = [
         replace(each, rhs=formula, requires=each.requires + requires, presumes=each.presumes + presumes)
-        for each in lines
+        for each in sharing_rhs(claim.statements, printed)
     ]
     trial = judge(statements, replace(run, brief=True), panel, claim.id)
     if trial.ruling.verdict is Verdict.REFUTED and not best_counterexample(trial.evidence):

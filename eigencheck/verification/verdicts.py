@@ -23,6 +23,9 @@ class Verdict(StrEnum):
     OUT_OF_SCOPE = "out-of-scope"
     DEFINITION = "definition"
 
+    def __repr__(self) -> str:
+        return repr(self.value)
+
 
 STRENGTHS = {Kind.SYMBOLIC: "proved", Kind.NUMERIC: "computed", Kind.SIMULATION: "simulated"}
 FAILURES = (Outcome.CRASHED, Outcome.TIMED_OUT)

@@ -79,7 +79,7 @@ def test_merging_decides_again_and_keeps_each_results_run(run, tmp_path):
 
 def test_a_refutation_from_another_run_is_not_lost(run, tmp_path):
     wrong = refuted("eq-1", statement="a = b")
-    simulated = claim("eq-1", strength="simulated", evidence=[evidence("eq-1", kind="simulation")])
+    simulated = claim("eq-1", verdict="undecided", evidence=[evidence("eq-1", "agrees", "simulation")])
     assert run("report.json", "gpu.json", report=report([simulated]), gpu=gpu(wrong)) == (0, "")
     (joined,) = saved(tmp_path)["claims"]
     assert (joined["verdict"], joined["correction"]["evidence"][0]["run"]) == ("refuted", 1)
@@ -91,6 +91,52 @@ def test_runs_that_state_a_claim_differently_are_not_merged(run):
     status, message = run("a.json", "b.json", **files)
     assert status == 2
     assert "b.json states eq-1 differently" in message
+
+
+def earlier(saved_run):
+    """As the first release wrote it: with no mark of its rules."""
+    return saved_run | {"run": {name: value for name, value in saved_run["run"].items() if name != "rules"}}
+
+
+def standings(folder):
+    return {each["id"]: each["strength"] or each["verdict"] for each in saved(folder)["claims"]}
+
+
+SAMPLED = claim("eq-2", strength="computed", evidence=[evidence("eq-2", kind="numeric")])
+SIMULATED = claim("eq-3", strength="simulated", evidence=[evidence("eq-3", kind="simulation")])
+
+
+def test_an_earlier_run_shows_its_stored_verdicts_and_says_what_they_meant(run, tmp_path):
+    original = earlier(report([claim("eq-1", evidence=[evidence("eq-1", trusted=["A step."])]), SAMPLED]))
+    assert run("report.json", report=original) == (0, "")
+    assert saved(tmp_path) == original
+    for name in "report.html", "report.md":
+        page = (tmp_path / name).read_text("utf-8")
+        assert all(text in page for text in ("holds, computed", "That is no proof", "An earlier version"))
+        assert "Textbook theorems" not in page
+
+
+def test_samples_decide_nothing_in_a_merge_of_earlier_runs(run, tmp_path):
+    files = {"report": earlier(report([claim("eq-1"), SAMPLED])), "gpu": earlier(gpu(SIMULATED))}
+    assert run("report.json", "gpu.json", **files) == (0, "")
+    assert standings(tmp_path) == {"eq-1": "proved", "eq-2": "undecided", "eq-3": "simulated"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_only_an_earlier_runs_simulations_decide_beside_a_current_run(run, tmp_path, caplog, order):
+    def unproved(name):
+        return claim(name, evidence=[evidence(name, "undecided")])
+
+    def simulated(name, **fields):
+        return claim(name, evidence=[evidence(name, kind="simulation")], **fields)
+
+    old = [claim("eq-1"), SAMPLED, SIMULATED, simulated("eq-4"), refuted("eq-5", statement="a = b")]
+    new = [*map(unproved, ("eq-1", "eq-2", "eq-4")), claim("eq-5"), claim("eq-6", evidence=[])]
+    files = {"old": earlier(gpu(*old, simulated("eq-6", statement="a = c"))), "new": report(new)}
+    assert run(*["old.json", "new.json"][::order], "--out", "both", **files)[0] == 0
+    undecided = dict.fromkeys(("eq-1", "eq-2", "eq-4", "eq-6"), "undecided")
+    assert standings(tmp_path / "both") == undecided | {"eq-3": "simulated", "eq-5": "proved"}
+    assert "eq-6 as an earlier version did" in caplog.text
 
 
 UNEVEN = PLOT | {"type": "heatmap", "colour": PLOT["y"], "columns": [1, 2], "rows": [1], "values": [[1]]}
@@ -106,6 +152,7 @@ UNEVEN = PLOT | {"type": "heatmap", "colour": PLOT["y"], "columns": [1, 2], "row
         ([1, 2], "no JSON object"),
         ({"name": "a package"}, "not an eigencheck report"),
         (sample() | {"schema": 2}, "format 2"),
+        (report([], rules=3), "run.rules"),
         (report([claim("eq-1", verdict="fine")]), "claims[0].verdict"),
         (report([claim("eq-1", evidence=[{}])]), "claims[0].evidence[0].kind"),
         (report([claim("lemma-1", parts=["lemma-1"])]), "a part of itself"),

@@ -80,6 +80,8 @@ def test_list_and_show(tmp_path):
     shown = eigencheck("show", "lemma-10", cwd=tmp_path).stdout
     assert "relative_noise" in shown
     assert "β < 2α + 1" in shown
+    correction = eigencheck("show", "theorem-1", cwd=tmp_path).stdout.partition("The correction assumes:")[2]
+    assert "more than min(n, k) eigenvalues" in correction
 
 
 def test_another_package_adds_claims_as_the_docs_say(tmp_path):

@@ -159,6 +159,7 @@ def test_the_sign_of_a_tiny_number_is_not_guessed():
         ("x -> 0", "0 < x < 1, x -> 2", "cannot be reached"),
         ("m -> 1", "m integer, m -> 1", "integer"),
         ("x > 0", "x, y > 0", "clause of its own"),
+        ("x > 0", "log(x) > 1 or x < 0", "each case by itself"),
         ("x > 0", "x > 1, x < 0", "empty"),
         ("x > 0", "a = 2, a > 3, x real", "empty"),
         ("x > 0", "x := y", "unknown symbol 'y'"),

@@ -36,7 +36,7 @@ def test_errata_are_ordered_by_consequence():
     ("verdicts", "answer"),
     [
         (["holds", "holds"], "Yes."),
-        (["holds", "conditional"], "Yes, 1 with an added hypothesis."),
+        (["holds", "conditional"], "Yes, but Theorem 1 needs an added hypothesis."),
         (["conditional", "undecided"], "Not all could be decided."),
         (["refuted", "undecided"], "Not all of them."),
         ([], "This run did not check them."),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
-from support.reports import PLOT, claim, evidence, report, sample
+from support.reports import PLOT, claim, evidence, refuted, report, sample
 
 from eigencheck.claims.catalogue import CLAIMS
 from eigencheck.language.claim import typeset
@@ -103,6 +103,33 @@ def test_a_failed_check_is_announced_before_the_findings(outcome):
     for name in "report.html", "report.md":
         assert files[name].index(alarm) < files[name].index("Do the main theorems hold?")
     assert alarm in files["errata.tex"]
+
+
+@pytest.mark.usefixtures("without_font")
+def test_a_correction_is_never_shown_without_its_hypothesis():
+    theorem = refuted("theorem-1", verdict="conditional", strength="proved")
+    theorem["correction"] |= {"assumptions": ["α > 1", "the rank is large"], "added_hypothesis": True}
+    files = render(report([theorem]))
+    shown = re.findall(r'<div class="corrected">.*?</p>', files["report.html"], re.S)
+    shown += [line for name in ("report.md", "errata.tex") for line in re.findall("Corrected.*", files[name])]
+    assert len(shown) == 4
+    assert all("proved" in each and "the rank is large" in each for each in shown)
+    for name, card in ("report.html", '<article class="claim'), ("report.md", '<a id="theorem-1">'):
+        before_the_evidence = files[name].partition(card)[2].partition("<details")[0]
+        assert "As printed it fails" in before_the_evidence
+        assert "the rank is large" in before_the_evidence
+        assert "proved" not in before_the_evidence
+
+
+@pytest.mark.usefixtures("without_font")
+def test_a_conjecture_is_shown_as_one_and_raises_no_alarm():
+    fields = {"source": "extra", "verdict": "undecided", "strength": None, "conjecture": True}
+    guess = claim("extra-guess", evidence=[evidence("extra-guess", "agrees", "numeric")], **fields)
+    files = render(report([guess]))
+    for name in "report.html", "report.md":
+        assert "undecided, a conjecture" in files[name]
+        assert "Summary for extra-guess." in files[name]
+        assert "incomplete" not in files[name]
 
 
 @pytest.mark.usefixtures("without_font")

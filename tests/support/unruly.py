@@ -1,8 +1,9 @@
-"""A witness that crashes, dies, hangs or objects on particular claims."""
+"""Witnesses that follow a script: they crash, die, hang, object or agree on particular claims."""
 
 import os
 import time
 
+from eigencheck.errors import InputError
 from eigencheck.verification.evidence import Evidence, Kind, Outcome
 from eigencheck.verification.registry import find
 from eigencheck.verification.witness import Witness
@@ -16,8 +17,16 @@ def judge(statement, run):
         os._exit(7)
     if statement in find("eq-46").statements:
         time.sleep(600)
-    objects = statement in find("eq-31").statements
-    return Evidence(Kind.SIMULATION, Outcome.REFUTES if objects else Outcome.SUPPORTS, "as scripted")
+    if statement in find("eq-48").statements:
+        raise InputError("the domain is empty")
+    objects = statement.lhs == find("eq-31").statements[0].lhs
+    return Evidence(Kind.NUMERIC, Outcome.REFUTES if objects else Outcome.AGREES, "as scripted")
 
 
-WITNESS = Witness(Kind.SIMULATION, lambda _: True, judge)
+def always(kind, outcome, applies):
+    return Witness(kind, applies, lambda *_: Evidence(kind, outcome, "as scripted"))
+
+
+WITNESS = Witness(Kind.NUMERIC, lambda _: True, judge)
+PROVER = always(Kind.SYMBOLIC, Outcome.SUPPORTS, lambda statement: statement.is_mathematical)
+SIMULATOR = always(Kind.SIMULATION, Outcome.SUPPORTS, lambda _: True)

@@ -4,13 +4,21 @@ import pytest
 
 from eigencheck.errors import InputError
 from eigencheck.report.pages import write_report
-from eigencheck.verification import registry, runner
+from eigencheck.verification import registry, runner, trial
 from eigencheck.verification.panel import Panel
-from eigencheck.verification.verdicts import decide, rule_on_line
+from eigencheck.verification.verdicts import exit_code
 from eigencheck.verification.witness import Run
 
-UNRULY = EntryPoint("unruly", "support.unruly:WITNESS", "eigencheck.witnesses")
-NUMERIC = next(each for each in registry.witness_entry_points() if each.name == "numeric")
+UNRULY, PROVER, SIMULATOR = (
+    EntryPoint(name, f"support.unruly:{name}", "eigencheck.witnesses")
+    for name in ("WITNESS", "PROVER", "SIMULATOR")
+)
+
+
+@pytest.fixture(scope="module")
+def panel():
+    with Panel(60, [PROVER, UNRULY]) as panel:
+        yield panel
 
 
 def verdicts(report):
@@ -18,10 +26,10 @@ def verdicts(report):
 
 
 def test_a_crash_or_a_hang_is_never_a_pass_and_the_rest_is_still_reported(tmp_path):
-    with Panel(10, [NUMERIC, UNRULY]) as panel:
+    with Panel(10, [PROVER, UNRULY]) as panel:
         report = runner.verify(["proposition-1"], Run(), panel)
     outcomes = {claim["id"]: claim["evidence"][-1]["outcome"] for claim in report["claims"][:4]}
-    assert outcomes == {"eq-44": "crashed", "eq-45": "crashed", "eq-46": "timed-out", "eq-47": "supports"}
+    assert outcomes == {"eq-44": "crashed", "eq-45": "crashed", "eq-46": "timed-out", "eq-47": "agrees"}
     assert verdicts(report) == dict.fromkeys(["eq-44", "eq-45", "eq-46", "proposition-1"], "undecided") | {
         "eq-47": "holds"
     }
@@ -30,51 +38,37 @@ def test_a_crash_or_a_hang_is_never_a_pass_and_the_rest_is_still_reported(tmp_pa
     assert "RuntimeError: a bug" in (tmp_path / "report.html").read_text("utf-8")
 
 
-def test_witnesses_that_disagree_fail_the_run():
-    with Panel(60, [NUMERIC, UNRULY]) as panel:
-        report = runner.verify(["eq-31"], Run(), panel)
+def test_witnesses_that_disagree_fail_the_run(panel):
+    report = runner.verify(["eq-31"], Run(), panel)
     assert report["claims"][0]["disagreement"]
     assert (verdicts(report), runner.exit_status(report)) == ({"eq-31": "undecided"}, 1)
 
 
+def test_witnesses_that_disagree_fail_a_trial(panel):
+    ruling = trial.try_formula(registry.find("eq-31"), "k", 1, Run(), panel).ruling
+    assert (ruling.verdict, exit_code(ruling.verdict, ruling.disagreement)) == ("undecided", 1)
+
+
+def test_a_trial_keeps_what_its_formula_needs_to_be_real(panel):
+    (tried,) = trial.try_formula(registry.find("eq-47"), "sqrt(k - n)^2", 1, Run(), panel).statements
+    assert [str(each) for each in tried.requires] == ["k - n >= 0"]
+
+
+def test_bad_input_that_a_witness_finds_is_no_crash(panel):
+    item = runner.verify(["eq-48"], Run(), panel)["claims"][0]["evidence"][-1]
+    assert (item["outcome"], item["summary"]) == ("undecided", "It cannot be judged: the domain is empty.")
+
+
 def test_a_claim_that_no_witness_can_check_is_undecided():
-    with Panel(60, [NUMERIC]) as panel:
+    with Panel(60, [PROVER]) as panel:
         report = runner.verify(["eq-26"], Run(), panel)
     assert (verdicts(report), runner.exit_status(report)) == ({"eq-26": "undecided"}, 3)
 
 
-def test_verdicts_follow_the_evidence_and_not_the_claim():
-    with Panel(60, [NUMERIC]) as panel:
-        report = runner.verify(["appendix-f-many-samples"], Run(), panel)
-    (claim,) = report["claims"]
-    assert claim["verdict"] == "conditional"
-    claim["correction"]["evidence"][0]["outcome"] = "refutes"
-    decide(report["claims"])
-    assert claim["verdict"] == "refuted"
-    claim["evidence"][0]["outcome"] = "supports"
-    decide(report["claims"])
-    assert (claim["verdict"], claim["strength"], "counterexample" in claim) == ("holds", "computed", False)
-
-
-@pytest.mark.parametrize(
-    ("symbolic", "numeric", "simulation", "verdict", "strength", "disagreement"),
-    [
-        ("supports", "supports", "supports", "holds", "proved", False),
-        ("undecided", "supports", "undecided", "holds", "computed", False),
-        ("undecided", "undecided", "supports", "holds", "simulated", False),
-        ("undecided", "undecided", "undecided", "undecided", None, False),
-        ("refutes", "supports", "supports", "refuted", None, False),
-        ("undecided", "refutes", "supports", "refuted", None, False),
-        ("supports", "refutes", "supports", "undecided", None, True),
-        ("undecided", "supports", "refutes", "undecided", None, True),
-        ("supports", "crashed", "supports", "undecided", None, False),
-        ("timed-out", "refutes", "undecided", "refuted", None, False),
-    ],
-)
-def test_the_rules_of_evidence(symbolic, numeric, simulation, verdict, strength, disagreement):
-    outcomes = {"symbolic": symbolic, "numeric": numeric, "simulation": simulation}
-    ruling = rule_on_line([{"kind": kind, "outcome": each, "summary": ""} for kind, each in outcomes.items()])
-    assert (ruling.verdict, ruling.strength, ruling.disagreement) == (verdict, strength, disagreement)
+def test_a_simulation_decides_only_what_is_about_random_data():
+    with Panel(60, [SIMULATOR]) as panel:
+        report = runner.verify(["eq-26", "eq-82"], Run(), panel)
+    assert verdicts(report) == {"eq-26": "holds", "eq-82": "undecided"}
 
 
 @pytest.mark.parametrize("typed", ["lemma-10", "Lemma 10", "lemma_10", "lemma10"])
