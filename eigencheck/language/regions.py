@@ -57,7 +57,9 @@ def region_scope(given: Given) -> Scope:
         limit = (x, target)
         moving, links = _moving(x, target, conditions)
         order = [*(symbol for symbol in order if symbol not in moving), *moving]
-        conditions = links + [each for each in conditions if each not in links]
+        # Only a range says which of two linked names moves, so links get the ends first.
+        links += [each for each in conditions if each.holds.has(*moving) and len(each.holds.free_symbols) > 1]
+        conditions = links + conditions
 
     ranges, others = ranges_of(order, [each.holds for each in conditions])
     ranges, others = ranges_of(ranges, others + [each for each in implicit if not plainly(each, ranges)])

@@ -184,7 +184,10 @@ class Region(Setting):
     def limit_in_words(self) -> tuple[str, ...]:
         leader, *followers = [plain(each) for each in self.moving] or [""]
         moving = (f"moving with {leader}: {', '.join(followers)}",) if followers else ()
-        return (*super().limit_in_words, *moving)
+        limit = super().limit_in_words
+        # A condition that links a name to the limit leaves open whether that name is fixed.
+        is_open = any(each.has(*self.moving) and each.has(*self.fixed) for each in self.given)
+        return (*(limit[:1] if is_open else limit), *moving)
 
     @property
     def fixed(self) -> tuple[Symbol, ...]:

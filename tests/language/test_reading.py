@@ -85,7 +85,13 @@ def test_the_subject_of_a_bound_moves_with_the_limit(text, moving, fixed):
 
 
 def test_a_link_with_no_subject_is_kept_as_a_condition():
-    assert statement("y -> 0", "x > 0, x*y < 1, x -> oo").setting.given == (Lt(x * y, 1),)
+    region = statement("y -> 0", "x > 0, x*y < 1, x -> oo").setting
+    assert (region.given, region.limit_in_words) == ((Lt(x * y, 1),), ("x → ∞",))
+
+
+def test_a_link_takes_a_ranges_end_before_a_number_does():
+    region = statement("a/x -> 0", "a > 0, x > 1, x > a, x -> oo").setting
+    assert (region.ranges, region.given) == ((Range(a), Range(x, a)), (Gt(x, 1),))
 
 
 @pytest.mark.parametrize(
