@@ -14,7 +14,7 @@ from .core.cases import shows
 from .core.domain import Domain
 from .core.enclosures import sign_at
 from .core.forms import Form
-from .core.growth import LARGE, PHASES, Scale
+from .core.growth import LARGE, PHASES, Scale, moves
 from .core.points import Sample
 from .core.signs import NONZERO, OF_RELATION, ZERO, Signs
 from .core.stops import Singular, Split, Undefined, Unknown
@@ -46,6 +46,23 @@ def judge(statement: Statement, case: Case, domain: Domain, lhs: Expr, rhs: Expr
         )
     text = f"Left − right is {_WORDS[relation]}. It is"
     return Holds(f"Left − right is {_WORDS[relation]} throughout.", partial(_shown, domain, gap, text))
+
+
+def judge_threshold(domain: Domain, noise: Expr, derived: Expr, stated: Expr) -> Holds | Fails:
+    """Whether the noise is at most the stated threshold exactly when it is at most the derived one."""
+    if moves(stated):
+        raise Unknown("the threshold depends on n")
+    below, said_below = (domain.holds(Ge(each, noise, evaluate=False)) for each in (derived, stated))
+    if below == said_below:
+        text = "The slope at r = 0 falls as the noise rises, and vanishes at the relative noise"
+        return Holds("The two conditions agree.", partial(_shown, domain, domain.value(derived), text))
+
+    def describe(sample: Sample, label: dict[str, str]) -> Counterexample:
+        side, limit = ("at most", "stays positive") if said_below else ("above", "tends to 0")
+        summary = f"The noise is {side} the threshold {value_text(stated, sample.point)}, but the best r {limit}."
+        return Counterexample(summary, label, enclosures({"true threshold": derived}, sample.point))
+
+    return Fails(describe)
 
 
 def by_lemma(case: Case, domain: Domain, margin: Form) -> list[Step] | None:

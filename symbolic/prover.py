@@ -9,7 +9,8 @@ from typing import Any
 from sympy import Dummy, Expr, S
 
 from eigencheck.errors import InputError
-from eigencheck.language.statements import Statement
+from eigencheck.language.statements import Statement, Threshold
+from eigencheck.language.symbols import relative_noise
 from eigencheck.language.typesetting import plain
 from eigencheck.verification.evidence import Evidence, Kind, Outcome, Step
 
@@ -123,6 +124,8 @@ def _finding(
     if not all(scale.holds(written(condition)) for condition in statement.presumes):
         raise Unknown("it raises a negative number to a power, and conventions differ on the value")
     lhs, rhs = map(written, statement.sides())
+    if isinstance(statement, Threshold):
+        return exact.judge_threshold(domain, written(relative_noise), lhs, rhs)
     if statement.is_asymptotic:
         return asymptotic.judge(statement, case, scale, lhs, rhs, written(statement.allowance))
     if not (case.limit or moves(lhs) or moves(rhs)):

@@ -8,6 +8,7 @@ from sympy import Expr, Symbol
 
 from . import solver
 from .domain import Domain, Fork
+from .forms import Form
 from .signs import OF_RELATION, ZERO, Signs
 from .stops import Singular, Split, Undefined, Unknown, seconds_left
 
@@ -43,7 +44,9 @@ def explore(
                 yield case, Unknown("it falls into too many cases")
                 continue
             parts = [part for part in split.parts if not is_empty(part, 0)]
-            for part in reversed(parts):
+            # The part with the plainest point is taken first, since its example is the one shown.
+            plainest = case.samples.found[:1]
+            for part in sorted(reversed(parts), key=lambda each: each.samples.found[:1] == plainest):
                 part.forks = (*case.forks, Fork(split.expr, [each for each in parts if each is not part]))
                 (inhabited if part.samples else doubtful).append(part)
     yield domain, Unknown("it falls into too many cases")
@@ -108,6 +111,12 @@ def _meeting(domain: Domain, condition: Any, is_fact: bool) -> Iterator[Domain]:
             raise part
 
 
+def assume(domain: Domain, form: Form, known: Signs) -> None:
+    """Go on in a domain that has been told a fact, which the caller has proved, about a model's unknown."""
+    if not domain.signs(form) <= known:
+        raise Split(sympy.S.One, [domain.where(form, known, is_fact=True)])
+
+
 def is_empty(domain: Domain, depth: int = DEPTH) -> bool:
     """True only if that is proved. A search that fails may leave the domain with an example."""
     if domain.memo.get("empty"):
@@ -136,7 +145,7 @@ def _is_empty(domain: Domain, depth: int) -> bool:
         return True
     if domain.samples or len(algebraic) == len(literals):
         return False
-    if contradictory(domain.solve(literals, True, min(effort, 4 * solver.QUICK))):
+    if any(contradictory(domain.solve(literals, each, min(effort, 4 * solver.QUICK))) for each in (False, True)):
         return True
     if not domain.samples:
         domain.samples.offer_landmarks()

@@ -293,7 +293,8 @@ class Domain:
     def _excludes(self, polynomial: Form, suspected: Signs) -> bool:
         algebraic = self.algebra.is_algebraic(polynomial)
         related = self.related_to(polynomial, algebraic)
-        return self.solve([*related, (polynomial, suspected)], not algebraic, solver.QUICK) is False
+        tries = (False,) if algebraic else (False, True)
+        return any(self.solve([*related, (polynomial, suspected)], each, solver.QUICK) is False for each in tries)
 
     # The solver.
 

@@ -49,7 +49,7 @@ class Node(Expr):
 class Trial(Node):
     """The unknown of an equation that is being solved. Its argument is a name, and `Scale.at` gives it a value."""
 
-    is_positive = moves = _diff_wrt = True
+    is_positive = moves = True
 
     def expansion(self, scale: "Scale") -> Series:
         return scale.trials[self]
@@ -61,8 +61,8 @@ def moves(expr: Expr) -> bool:
 
 
 @lru_cache(maxsize=2**16)
-def _trials_in(expr: Expr) -> frozenset[Expr]:
-    found = frozenset([expr] if isinstance(expr, Trial) else []).union(*map(_trials_in, expr.args))
+def trials_in(expr: Expr) -> frozenset[Expr]:
+    found = frozenset([expr] if isinstance(expr, Trial) else []).union(*map(trials_in, expr.args))
     bound = getattr(expr, "binds", None)
     return found if bound is None else found - {expr.args[bound]}
 
@@ -120,7 +120,7 @@ class Scale(Arithmetic):
     def expand(self, expr: Expr) -> Series:
         if not moves(expr):
             return Series.of(self.domain.value(expr))
-        key = expr, self.depth, frozenset(self.trials[each] for each in _trials_in(expr))
+        key = expr, self.depth, frozenset(self.trials[each] for each in trials_in(expr))
         if key not in self.domain.memo:
             try:
                 self.domain.memo[key] = self._expansion(expr)
@@ -219,9 +219,9 @@ class Scale(Arithmetic):
             # Stirling's series.
             corrections = (bernoulli(2 * j) / (2 * j * (2 * j - 1) * x ** (2 * j - 1)) for j in terms)
             known = (x - S.Half) * sympy.log(x) - x + sympy.log(2 * pi) / 2 + Add(*corrections)
-            return self.exp(self._up_to(known, x ** (-2 * self.depth - 1)))
+            return self.exp(self.up_to(known, x ** (-2 * self.depth - 1)))
         if function is sympy.zeta and sign > 0:
-            return self._up_to(1 + Add(*((j + 1) ** -x for j in terms)), (self.depth + 2) ** -x)
+            return self.up_to(1 + Add(*((j + 1) ** -x for j in terms)), (self.depth + 2) ** -x)
         raise Unknown(f"no expansion of {function.__name__} is known there")
 
     def _two_arguments(self, expr: Expr) -> Series:
@@ -236,11 +236,11 @@ class Scale(Arithmetic):
             * a ** (1 - s - 2 * j)
             for j in range(1, self.depth)
         )
-        return self._up_to(
+        return self.up_to(
             a ** (1 - s) / (s - 1) + a**-s / 2 + Add(*corrections), a ** (1 - s - 2 * self.depth)
         )
 
-    def _up_to(self, known: Expr, order: Expr) -> Series:
+    def up_to(self, known: Expr, order: Expr) -> Series:
         return self.add(self.expand(known), Series({}, self.expand(order).sizes))
 
     def _rounded(self, inner: Series, turn: int) -> Series:

@@ -1,8 +1,8 @@
 """The root of an equation, as a series. Newton's method finds it, and the mean value theorem bounds its error."""
 
-from sympy import Expr
+from sympy import Dummy, Expr
 
-from .growth import Node, Scale, Trial
+from .growth import Node, Scale, Trial, trials_in
 from .series import Series, TooShallow
 from .stops import Unknown
 
@@ -28,7 +28,8 @@ class Root(Node):
             raise Unknown("a root is not simple")
 
         def correction(near: Series) -> Series:
-            return scale.at(trial, near).expand(residual).times(-1 / rate[1], rate[0] ** -1)
+            found = _without_zeros(scale.at(trial, near).expand(residual), scale)
+            return found.times(-1 / rate[1], rate[0] ** -1)
 
         step = correction(root)
         for _ in range(scale.depth - 1):
@@ -36,7 +37,7 @@ class Root(Node):
                 break
             root = scale.add(root, Series(step.terms))
             step = correction(root)
-        found = scale.add(root, Series({}, scale.largest(_without_zeros(step, scale).sizes)))
+        found = scale.add(root, Series({}, scale.largest(step.sizes)))
         # The slope keeps its leading term over the whole stretch that the error allows, so a root lies there.
         if any(scale.growth(error / lead[0]) >= 0 for error in found.errors):
             raise TooShallow("a root is not near its first guess")
@@ -50,4 +51,11 @@ def _without_zeros(series: Series, scale: Scale) -> Series:
 
 
 def root_of(trial: Trial, residual: Expr, guess: Expr) -> Root:
-    return Root(trial, residual, residual.diff(trial), guess)
+    return Root(trial, residual, derivative(residual, trial), guess)
+
+
+def derivative(expr: Expr, trial: Trial) -> Expr:
+    """Nodes in which the trial is not free are constants."""
+    hidden = {node: Dummy(positive=node.is_positive, real=True) for node in expr.atoms(Node) if trial not in trials_in(node)}
+    hidden[trial] = Dummy(positive=True)
+    return expr.xreplace(hidden).diff(hidden[trial]).xreplace({dummy: node for node, dummy in hidden.items()})

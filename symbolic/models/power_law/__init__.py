@@ -1,0 +1,222 @@
+"""The model of power laws as n grows: from the eigensums to the risk at any ridge, and to the best ridge.
+
+Nothing here is a printed result. Each quantity is expanded from the setting's own definitions.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+from sympy import Add, Dummy, Eq, Expr, Gt, Le, Lt, S, Symbol, Tuple, oo
+
+from eigencheck.language import symbols as s
+from eigencheck.language.extras import ExactPowerLaw, ExactSums
+from eigencheck.language.operators import ModeSum, RootOrZero
+from eigencheck.language.settings import PowerLaw
+from eigencheck.language.statements import Statement, Threshold
+from eigencheck.language.typesetting import plain
+from eigencheck.verification.evidence import Step
+
+from ...case import Case, formulas_of
+from ...core.cases import domains, narrowed
+from ...core.domain import Domain
+from ...core.growth import LARGE, Node, Scale
+from ...core.stops import Unknown
+from ...display import series_step
+from ...theorems import Theorem
+from . import best_constant
+from .optimum import ROOT, Optimum, optima
+from .regimes import SPARE, Motion, State, Task, at_spare, at_threshold, noises, ridge_states
+from .sums import ON_THE_LAW, UNKNOWN_MODES
+from .writing import is_shifted_n, written
+
+_OF_THE_OPTIMUM = (s.best_r, s.best_test, s.critical_noise, RootOrZero)
+_OF_THE_RIDGE = (s.kappa, s.gamma, s.delta, s.r)
+_EDGE = 2 * s.alpha + 1
+_TARGETS = {"rough": Lt(s.beta, _EDGE), "edge": Eq(s.beta, _EDGE), "smooth": Gt(s.beta, _EDGE)}
+#: Stands for 1/n, where it is better not expanded in.
+_SMALL = Dummy("h", nonnegative=True)
+_OFF_THE_LAW = Tuple(2, 3)
+_MOST_SUMS_SHOWN = 3
+
+
+def families(statement: Statement) -> Iterator[Iterator[Case]]:
+    setting = _as_power_law(statement.setting)
+    tasks = [Task(setting, ON_THE_LAW if setting.pure else UNKNOWN_MODES)]
+    if not statement.is_asymptotic and not isinstance(statement, Threshold):
+        yield from _at_every_n(statement)
+    if not setting.pure:
+        tasks += [Task(setting, ON_THE_LAW), Task(setting, _OFF_THE_LAW)]
+    if isinstance(statement.setting, ExactPowerLaw):
+        tasks.insert(int(not _has_shifted_n(statement)), Task(setting, ON_THE_LAW, _SMALL * LARGE))
+    for task in tasks:
+        covers = setting.pure or task.first == UNKNOWN_MODES
+        yield (replace(case, proves=case.proves and covers) for case in _cases(statement, task))
+
+
+def _at_every_n(statement: Statement) -> Iterator[Iterator[Case]]:
+    from .. import sum_bounds
+
+    yield sum_bounds.cases(statement)
+
+
+def _as_power_law(setting: Any) -> PowerLaw:
+    if isinstance(setting, PowerLaw):
+        return setting
+    targets = _TARGETS[getattr(setting, "targets", "rough")]
+    return PowerLaw(
+        definitions=setting.definitions,
+        parameters=setting.parameters,
+        given=(*setting.given, targets),
+        ridge="fixed-ratio" if isinstance(setting, ExactPowerLaw) else "any",
+        pure=True,
+        any_beta=True,
+    )
+
+
+def _has_shifted_n(statement: Statement) -> bool:
+    return any(is_shifted_n(node) for formula in formulas_of(statement) for node in formula.atoms(Add))
+
+
+def _cases(statement: Statement, task: Task) -> Iterator[Case]:
+    setting = task.setting
+    formulas = [*formulas_of(statement), *map(setting.unfold, setting.given)]
+    optimised = setting.ridge == "best" or any(formula.has(*_OF_THE_OPTIMUM) for formula in formulas)
+    for noise, motion in noises(setting):
+        if not optimised:
+            for domain in _parameters(setting, motion):
+                for state in _states(statement, task):
+                    yield from _in_state(statement, state, noise, motion, domain)
+            continue
+        if motion.drifting:
+            raise Unknown("the best ridge is known only where the noise is a given formula")
+        for optimum in _optima(task, tuple(noise.items()), motion):
+            if optimum.kind == "inside" or not getattr(statement.setting, "interior", False):
+                yield from _with_optimum(statement, optimum, motion)
+
+
+def _states(statement: Statement, task: Task) -> Iterator[State]:
+    if isinstance(statement.setting, ExactSums) and statement.setting.limit:
+        yield replace(at_threshold(task, oo, 1 / LARGE), large=1 / s.kappa)
+    elif isinstance(statement.setting, ExactPowerLaw):
+        # Its r is fixed, which is weaker than the paper's range of fitting ratios.
+        yield replace(at_spare(task, LARGE, SPARE), motion=Motion(fixed=(SPARE,), conditions=(Lt(SPARE, 1),)))
+    elif any(formula.has(*_OF_THE_RIDGE) for formula in (*formulas_of(statement), *statement.setting.given)):
+        yield from ridge_states(task)
+    else:
+        yield at_spare(task, LARGE, S.Zero)
+
+
+def _parameters(setting: PowerLaw, noise: Motion) -> list[Domain]:
+    """The domains of what is fixed. The prover applies the conditions that involve anything else."""
+    symbols = (*setting.fixed, *noise.fixed)
+    ranges = (each for span in setting.exponent_ranges for each in span.constraints)
+    given = (each for each in setting.given if each.atoms(Symbol) <= {*symbols} and not each.has(ModeSum))
+    return domains(symbols, (*ranges, *noise.conditions, *given))
+
+
+@lru_cache(maxsize=32)
+def _optima(task: Task, noise: tuple[tuple[Expr, Expr], ...], motion: Motion) -> list[Optimum]:
+    if task.one != 1:
+        raise Unknown("the best ridge is expanded only in powers of n")
+    return [each for domain in _parameters(task.setting, motion) for each in optima(task, dict(noise), domain)]
+
+
+def _with_optimum(statement: Statement, optimum: Optimum, motion: Motion) -> Iterator[Case]:
+    task, others, is_known = optimum.task, {**optimum.noise, **optimum.values()}, True
+    for node in set().union(*(formula.atoms(RootOrZero) for formula in formulas_of(statement))):
+        others[node], is_ours = optimum.solution_of(node.operand)
+        is_known = is_known and is_ours
+    if isinstance(statement, Threshold):
+        others[s.critical_noise] = optimum.threshold
+    states = [optimum.state] if task.setting.ridge == "best" else _states(statement, task)
+    for state in states:
+        for case in _in_state(statement, state, others, motion + Motion(optimum.name), optimum.domain, optimum):
+            yield replace(case, proves=is_known)
+
+
+def _in_state(
+    statement: Statement,
+    state: State,
+    others: Mapping[Expr, Expr],
+    motion: Motion,
+    domain: Domain,
+    optimum: Optimum | None = None,
+) -> Iterator[Case]:
+    task, whole = state.task, motion + state.motion
+    if task.one != 1:
+        whole += Motion(drifting=(_SMALL,), conditions=(Le(_SMALL, 1),))
+    write = partial(written, state, others)
+    tests = whole.tests
+    if isinstance(noise := task.setting.noise, Expr):
+        tests += (lambda scale: scale.sign_of(write(noise)) >= 0,)
+    if task.setting.features != oo:
+        tests += (partial(_has_many_features, write(s.k)),)
+
+    def finer() -> Iterator[Case]:
+        for each in state.finer:
+            yield from _in_state(statement, each, others, motion, domain, optimum)
+
+    for part in narrowed(domain.with_symbols(whole.symbols), whole.conditions):
+        yield Case(
+            part,
+            write,
+            name=whole.name,
+            refutes=task.one == 1,
+            label=_label(state, whole, others, optimum),
+            applies=lambda scale: all(test(scale) for test in tests),
+            steps=partial(_steps, statement, state, write, optimum),
+            theorems=[Theorem.MEAN_VALUE],
+            finer=finer if state.finer else None,
+            lemmas=partial(best_constant.lemmas, optimum) if optimum and state.finer else None,
+            large=state.large,
+            limit="" if isinstance(statement, Threshold) else "κ → 0" if state.n == oo else "n → ∞",
+            drifting=whole.drifting,
+            rates=whole.rates,
+        )
+
+
+def _has_many_features(features: Expr, scale: Scale) -> bool:
+    if scale.sign_of(features) <= 0:
+        return False
+    if scale.growth_of(features) <= 0:
+        raise Unknown("k does not grow with n")
+    return True
+
+
+def _label(state: State, motion: Motion, others: Mapping[Expr, Expr], optimum: Optimum | None) -> dict[str, Any]:
+    label: dict[str, Any] = {plain(each): each for each in (*state.task.setting.fixed, *motion.fixed)}
+    if state.task.first not in (ON_THE_LAW, UNKNOWN_MODES):
+        label["first mode (λ, v²)"] = str(state.task.first)
+    if optimum and optimum.kind == "inside":
+        label["r∗"] = ROOT
+    if motion.drifting or motion.rates:
+        path = {name: value for name, value in state.values().items() if value.has(*state.motion.symbols)}
+        moving = {name: value for name, value in others.items() if value.has(*motion.drifting)}
+        for name, value in (path | moving).items():
+            if not value.has(Node):
+                label[plain(name)] = value.xreplace({LARGE: state.large})
+    return label
+
+
+def _steps(statement: Statement, state: State, write: Any, optimum: Optimum | None, scale: Scale) -> Iterator[Step]:
+    setting = state.task.setting
+    used = set().union(*(each.free_symbols for each in statement.sides()))
+    about_the_risk = optimum is not None or bool(used & {s.test, s.base_test, s.train, s.noise, s.bias})
+    formulas: Sequence[Expr] = [*formulas_of(statement), *([setting.unfold(s.test)] if about_the_risk else [])]
+    if setting.features == oo and scale.growth_of(state.threshold) < 0:
+        at_small = at_threshold(state.task, oo, 1 / LARGE)
+        sums = dict.fromkeys([setting.unfold(s.z), *sorted(set().union(*(x.atoms(ModeSum) for x in formulas)), key=str)])
+        for node in [each for each in sums if each.free_symbols <= {s.kappa}][:_MOST_SUMS_SHOWN]:
+            text = "The poles of its Mellin transform give the integral over i, and then powers of κ:"
+            yield series_step(text, node, scale.expand(written(at_small, {}, node)), scale, 1 / s.kappa)
+    if optimum:
+        yield from optimum.steps()
+    if state.n == LARGE and not state.threshold.is_Symbol:
+        name = s.kappa if setting.features == oo else s.gamma
+        yield series_step("Solving for it,", name, scale.expand(state.threshold), scale, state.large)
+    shown = [each for each in (s.overfitting, s.base_test, s.best_r) if each in used]
+    for name in [*shown, *([s.test] if s.test in used else [])]:
+        series = scale.expand(write(setting.unfold(name)))
+        yield series_step("By its definition,", name, series, scale, state.large)

@@ -1,0 +1,1 @@
+def lemmas(o): return []

@@ -1,0 +1,205 @@
+"""The best ridge, derived from the definition of the risk.
+
+1. As r → 1, in any regime, the risk outgrows its ridgeless value. So every minimiser stays away from 1.
+2. There the risk has a leading term f(r), uniformly, and its exact slope has one too, g(r).
+3. g/f rises with r. So the minimisers tend to the one root r∗ of g, or to 0 if g(0) ≥ 0.
+4. Near r∗ the exact slope has one root, which Newton's method expands. That is the rate of Theorem 2.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Literal
+
+from sympy import Dummy, Expr, Gt, Lt, S, Symbol, oo
+
+from eigencheck.language import symbols as s
+from eigencheck.language.operators import Slope
+from eigencheck.language.symbols import declare
+from eigencheck.verification.evidence import Step
+
+from ...core.cases import assume, everywhere, is_empty, narrowed, shows, splits_on
+from ...core.domain import Domain
+from ...core.growth import LARGE, PHASES, Node, Scale, Trial, moves
+from ...core.implicit import derivative, root_of
+from ...core.series import Series, TooShallow
+from ...core.signs import NONZERO, ZERO
+from ...core.stops import Split, Unknown
+from ...display import is_short, readable, step
+from .regimes import SPARE, State, Task, at_spare, at_threshold, far_states, near_states
+from .writing import with_sums, written
+
+ROOT = declare("root", "r_*", "where the leading term of the risk is least", "r∗", positive=True)
+
+_TRIAL = Trial(Symbol("best threshold"))
+
+
+class _AtMost(Node):
+    """An unknown quantity that is O(operand)."""
+
+    moves = True
+
+    def expansion(self, scale: Scale) -> Series:
+        return Series({}, scale.largest(scale.expand(self.args[0]).sizes))
+
+
+class _OtherRoot(Node):
+    """The root, or 0, of an equation that is not shown to be the optimum's."""
+
+    is_nonnegative = True
+
+
+class _RootApart(Node):
+    """`_RootApart(equation, its value at r∗)`. It differs from r∗ > 0 wherever that value is not zero."""
+
+    moves = True
+
+    def expansion(self, scale: Scale) -> Series:
+        domain, (equation, at_the_optimum) = scale.domain, self.args
+        if not domain.is_nonzero(domain.value(at_the_optimum)):
+            raise Unknown("the equation holds at the optimum, but is not shown to have no other root")
+        assume(domain, domain.value(_OtherRoot(equation) - ROOT), NONZERO)
+        return scale.expand(_OtherRoot(equation))
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """On a domain where the risk rises from r = 0, or is flat there, or has its least value at r∗ > 0."""
+
+    task: Task
+    noise: Mapping[Expr, Expr]
+    domain: Domain
+    kind: Literal["rises", "flat", "inside"]
+    #: f and g, as formulas in `SPARE`, and the domain on which they were found.
+    risk: Expr
+    slope: Expr
+    general: Domain
+
+    @property
+    def name(self) -> str:
+        return {"rises": "every ridge hurts", "flat": "at the threshold", "inside": "a ridge helps"}[self.kind]
+
+    @property
+    def root(self) -> Expr:
+        return ROOT if self.kind == "inside" else S.Zero
+
+    @cached_property
+    def state(self) -> State:
+        task, risk = self.task, self.task.setting.unfold(s.test)
+        ridgeless = at_spare(task, LARGE, S.Zero)
+        if self.kind == "rises":
+            return ridgeless
+        if self.kind == "flat":
+            # The minimiser is 0, or a root of the slope. Either way it is within this of 0.
+            return at_spare(task, LARGE, _AtMost(written(ridgeless, self.noise, Slope(risk, s.r) / risk)))
+        trial = at_threshold(task, LARGE, _TRIAL)
+        residual = derivative(written(trial, self.noise, risk), _TRIAL)
+        return at_threshold(task, LARGE, root_of(_TRIAL, residual, task.threshold_near(LARGE * (1 - ROOT))))
+
+    def values(self) -> dict[Expr, Expr]:
+        risk = self.task.setting.unfold(s.test)
+        ridgeless = at_spare(self.task, LARGE, S.Zero)
+        found = {
+            s.best_r: self.state.values()[s.r],
+            s.best_test: written(self.state, self.noise, risk),
+        }
+        if risk.has(s.relative_noise):
+            quiet, noisy = (written(ridgeless, {s.relative_noise: each}, Slope(risk, s.r)) for each in (S.Zero, S.One))
+            if not with_sums(self.task, risk).diff(s.relative_noise).has(s.relative_noise):
+                found[s.critical_noise] = quiet / (quiet - noisy)
+        return {name: value.xreplace({LARGE: s.n}) for name, value in found.items()}
+
+    @property
+    def threshold(self) -> Expr:
+        """The relative noise at which g(0) = 0. More noise makes g(0) negative."""
+        at_zero = self.slope.xreplace({SPARE: 0})
+        rate = at_zero.diff(s.relative_noise)
+        if rate.has(s.relative_noise) or not shows(Lt(rate, 0, evaluate=False), self.general):
+            raise Unknown("the noise is not shown to favour a ridge")
+        return -at_zero.xreplace({s.relative_noise: 0}) / rate
+
+    def solution_of(self, equation: Expr) -> tuple[Expr, bool]:
+        """The root in r ∈ [0, 1) or else 0, and whether it is the optimum's, as a multiple of g has."""
+        stated = equation.xreplace(self.noise).xreplace({s.r: SPARE})
+        if moves(stated) or stated.has(s.n):
+            raise Unknown("an equation for r depends on n")
+        with suppress(Split, Unknown):
+            ratio = self.general.value(stated) / self.general.value(self.slope)
+            seen = self.general.samples.signs(ratio)
+            margin = min(seen, default=0) * self.general.algebra.expr(ratio)
+            if len(seen) == 1 and shows(Gt(margin, 0, evaluate=False), self.general):
+                return self.root, True
+        name = stated.xreplace({SPARE: Dummy("r")})
+        return (_RootApart(name, stated.xreplace({SPARE: ROOT})) if self.kind == "inside" else _OtherRoot(name)), False
+
+    def steps(self) -> Iterator[Step]:
+        risk, slope = (self.general.value(each) for each in (self.risk, self.slope))
+        yield Step(
+            "As r → 1, whether κ vanishes, stays bounded or grows, the risk over its ridgeless value tends to ∞. "
+            "So the best r stays away from 1."
+        )
+        if is_short(slope / risk):
+            text = "There the risk's exact slope in r, over the risk, tends uniformly to"
+            yield step(text, readable(slope / risk, self.general))
+        yield Step("That rises with r. So the best r tends to its root r∗, or to 0 if it is not negative at 0.")
+        yield Step(
+            {
+                "rises": "Here it is positive at 0, so for all large n the best ridge is 0.",
+                "flat": "Here it vanishes at 0, so the best r is of the order of the exact slope there.",
+                "inside": "Here r∗ > 0, and near it the exact slope has one root, which Newton's method expands.",
+            }[self.kind]
+        )
+
+
+def optima(task: Task, noise: Mapping[Expr, Expr], domain: Domain) -> Iterator[Optimum]:
+    """They cover the domain, which has only fixed parameters."""
+    if task.setting.features != oo:
+        raise Unknown("the best ridge is known only with infinitely many features")
+    risk = task.setting.unfold(s.test)
+    for state in far_states(task):
+        ridgeless = at_spare(task, state.n, S.Zero)
+        excess = written(state, noise, risk) / written(ridgeless, noise, risk)
+        if any(growth <= 0 for _, growth in _uniformly(domain, state, partial(Scale.growth_of, expr=excess))):
+            raise Unknown("the best fitting ratio is not shown to stay away from 1")
+    near = near_states(task)
+    exact = written(near, noise, risk), written(near, noise, Slope(risk, s.r))
+    for general, (f, g) in _uniformly(domain, near, partial(_leading_terms, *exact)):
+        if not shows(Gt((g / f).diff(SPARE), 0, evaluate=False), general):
+            raise Unknown("the risk is not shown to have one minimum")
+        at_zero = g.xreplace({SPARE: 0})
+        with_root = narrowed(general.with_symbols([ROOT]), [Lt(ROOT, 1)])[0]
+        equation = with_root.value(g.xreplace({SPARE: ROOT}))
+        parts = {
+            "inside": [with_root.where(equation, ZERO)],
+            "rises": narrowed(general, [Gt(at_zero, 0, evaluate=False)]),
+            "flat": [general.where(general.value(at_zero), ZERO)],
+        }
+        for kind, domains in parts.items():
+            for part in domains:
+                if not is_empty(part, 0):
+                    yield Optimum(task, noise, part, kind, f, g, general)  # type: ignore[arg-type]
+
+
+def _uniformly(domain: Domain, state: State, work):  # type: ignore[no-untyped-def]
+    """The work in each case of a regime, with results that do not depend on how its symbols move."""
+    motion = state.motion
+    (start,) = narrowed(domain.with_symbols([*motion.symbols, LARGE, *PHASES]), motion.conditions)
+    found = everywhere(start, lambda case: work(Scale(case, 1, motion.rates, motion.drifting)))
+    if any(splits_on(case, motion.drifting, start) or Scale(case).covers_only_powers for case, _ in found):
+        raise Unknown("the risk is not expanded uniformly in the ridge")
+    return found
+
+
+def _leading_terms(risk: Expr, slope: Expr, scale: Scale) -> tuple[Expr, Expr]:
+    lead = scale.lead(risk)
+    if lead is None or scale.domain.sign(lead[1]) < 0:
+        raise Unknown("the risk is not positive")
+
+    def in_its_units(deeper: Scale) -> Expr:
+        large, constant, _ = deeper.parts(deeper.expand(slope).times(1, lead[0] ** -1))
+        if large:
+            raise TooShallow("the slope of the risk outgrows it")
+        return scale.domain.algebra.expr(constant)
+
+    return scale.domain.algebra.expr(lead[1]), scale.deepening(in_its_units)

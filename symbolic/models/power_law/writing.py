@@ -1,0 +1,79 @@
+"""A formula in a power law's quantities, written in those of one regime."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from sympy import Add, Expr, S, oo
+
+from eigencheck.language import symbols as s
+from eigencheck.language.operators import ModeIntegral, ModeSum, Slope
+
+from ...core.stops import Unknown
+from .regimes import State, Task, at_spare
+from .sums import PowerIntegral, PowerSum, terms_of
+
+_OF_THE_OPTIMUM = (s.best_r, s.best_test)
+
+
+def written(state: State, others: Mapping[Expr, Expr], expr: Expr) -> Expr:
+    """`others` gives the noise, and whatever else does not depend on the ridge, as formulas in n."""
+    task, values = state.task, state.values()
+    formula = with_sums(task, expr)
+    if task.one != 1:
+        formula = _unexpanded(formula, task.one)
+    values[task.learned(s.kappa if task.setting.features == oo else s.gamma)] = state.learned
+    values |= {name: value.xreplace({s.n: state.n}) for name, value in others.items() if formula.has(name)}
+    if formula.has(s.base_test):
+        noiseless = dict.fromkeys((s.noise, s.relative_noise), S.Zero)
+        risk = task.setting.unfold(s.test).xreplace(noiseless)
+        if risk.has(s.base_test):
+            raise Unknown("the risk is defined by way of itself")
+        values[s.base_test] = written(at_spare(task, state.n, S.Zero), others, risk)
+    return formula.xreplace(values)
+
+
+@cache
+def with_sums(task: Task, expr: Expr) -> Expr:
+    """With each sum, integral and derivative in terms of `PowerSum`s, and δ as r n κ."""
+
+    def total(summand: Expr) -> Expr:
+        return Add(*(c * PowerSum(*term, task.first, task.one) for c, *term in terms_of(summand)))
+
+    def integral(summand: Expr, start: Expr) -> Expr:
+        if start != 0:
+            raise Unknown("only integrals from 0 are known as n grows")
+        return Add(*(c * PowerIntegral(*term) for c, *term in terms_of(summand)))
+
+    def change(node: Expr) -> Expr:
+        if isinstance(node, Slope):
+            return _slope(task, node)
+        return total(node.operand) if isinstance(node, ModeSum) else integral(*node.args)
+
+    in_r = expr.replace(lambda node: isinstance(node, ModeSum | ModeIntegral | Slope), change)
+    return in_r.xreplace({s.delta: s.r * s.n * s.kappa})
+
+
+def _slope(task: Task, slope: Slope) -> Expr:
+    """At fixed n, the ridge and r are functions of κ, by r = 1 − z/n. So every such slope is exact."""
+    operand, variable = slope.operand.xreplace({s.delta: s.r * s.n * s.kappa}), slope.variable
+    if variable in (s.noise, s.relative_noise) and not slope.held:
+        if operand.has(*_OF_THE_OPTIMUM) or task.setting.ridge == "best":
+            raise Unknown("the slopes of the optimum are not known")
+        return operand.diff(variable)
+    if variable not in (s.r, s.kappa, s.delta) or not {*slope.held} <= {s.n} or task.setting.features != oo:
+        raise Unknown(f"no slope in {variable} is known on a power law")
+    rise = -task.learned(s.kappa).diff(s.kappa) / s.n
+
+    def by_kappa(formula: Expr) -> Expr:
+        return formula.diff(s.kappa) + formula.diff(s.r) * rise
+
+    return by_kappa(operand) / by_kappa(variable.xreplace({s.delta: s.r * s.n * s.kappa}))
+
+
+def _unexpanded(formula: Expr, one: Expr) -> Expr:
+    """With the constant of each n + c times `one`, which equals 1 and has the size of n."""
+    return formula.replace(is_shifted_n, lambda line: line + line.subs(s.n, 0) * (one - 1))
+
+
+def is_shifted_n(node: Expr) -> bool:
+    return bool(node.is_Add and node.has(s.n) and not node.has(PowerSum, ModeSum) and node.is_polynomial(s.n))
