@@ -19,6 +19,7 @@ lint: $(READY)
 
 fuzz: $(READY)
 	$(BIN)/python scripts/fuzz.py
+	$(BIN)/python scripts/fuzz_statements.py
 
 mutate: $(READY)
 	$(BIN)/eigencheck verify --mutate

@@ -1,49 +1,72 @@
-"""Small changes to a formula: mutants, which should make it false, and rewritings, which should not."""
+"""Small changes to a statement: mutants, which should make it false, and rewritings, which should not."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any, get_args
 
 import sympy
-from sympy import Add, Expr, Rational, S, Symbol, default_sort_key, pi
+from sympy import Add, Expr, Rational, S, Symbol, default_sort_key, oo, pi
 
 from ..language import symbols as s
 from ..language.experiments import Observation
-from ..language.extras import ExactPowerLaw
+from ..language.extras import ExactPowerLaw, Targets
 from ..language.operators import ModeIntegral, ModeSum, Slope
-from ..language.settings import Matrices, PowerLaw, Spectra
+from ..language.settings import (
+    RELATIVE_NOISE_RULES,
+    Matrices,
+    NoiseRule,
+    PowerLaw,
+    Region,
+    RidgeRule,
+    Setting,
+    Spectra,
+)
 from ..language.statements import Expansion, Inequality, Statement
 
+#: It raises `InputError` if the result is no statement, as when a range contradicts a declaration.
 Change = Callable[[Statement], Statement]
 Rebuild = Callable[[Expr], Expr]
 
-_FACTOR = Rational(101, 100)
+_STEP = Rational(1, 100)
 _TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+#: The value of each option of a setting that assumes nothing.
+_WITHOUT_HYPOTHESIS = {
+    **dict.fromkeys(("learnable", "finite", "teacher", "ridgeless", "pure", "interior"), False),
+    **dict.fromkeys(("any_rank", "any_beta"), True),
+    "side": None,
+}
+#: Groups of values that can take each other's place. The two groups of noise rules have different variables.
+_RULES = (
+    ("ridge", get_args(RidgeRule)),
+    ("noise", RELATIVE_NOISE_RULES),
+    ("noise", tuple(rule for rule in get_args(NoiseRule) if rule not in RELATIVE_NOISE_RULES)),
+    ("regime", ("wide", "narrow")),
+    ("targets", get_args(Targets)),
+)
 
 
 def mutants(statement: Statement) -> Iterator[tuple[str, Change]]:
     """Each kind of change at each place where it applies."""
-    seen = {statement.rhs}
-    for name, formula in _changed_formulas(statement):
-        if formula not in seen and not formula.has(sympy.nan, sympy.zoo):
-            seen.add(formula)
-            yield name, _substitution(formula)
+    yield from _of_the_sides(statement)
+    yield from _of_the_definitions(statement)
+    yield from _of_the_domain(statement.setting)
     if isinstance(statement, Inequality):
-        yield "sign", _turned
+        yield "sign", _with(relation=_TURNED[statement.relation])
     if isinstance(statement, Expansion):
-        for order in _tighter_orders(statement):
-            yield "tighter error order", _with_order(order)
+        yield from (("tighter error order", _with(order=order)) for order in _tighter_orders(statement))
 
 
 def coarse_mutants(statement: Statement, resolution: float) -> Iterator[tuple[str, Change]]:
     """For what only a simulation can judge. A change to one term may stay below its resolution, so the
     whole formula moves, by twice that."""
     if isinstance(statement, Observation):
-        yield "sign", _turned
+        yield "sign", _with(relation=_TURNED[statement.relation])
         return
     step = Rational(max(1, math.ceil(200 * resolution)), 100)
-    yield "sign", _substitution(-statement.rhs)
-    yield from (("constant", _substitution(factor * statement.rhs)) for factor in (1 + step, 1 - step))
+    yield "sign", _with(rhs=-statement.rhs)
+    yield from (("constant", _with(rhs=factor * statement.rhs)) for factor in (1 + step, 1 - step))
 
 
 def rewritings(statement: Statement) -> Iterator[tuple[str, Change]]:
@@ -54,6 +77,7 @@ def rewritings(statement: Statement) -> Iterator[tuple[str, Change]]:
     padding = 1 + min(formula.free_symbols, key=default_sort_key) ** 2
     forms = {
         "expanded": sympy.expand(formula, deep=not formula.has(Slope)),
+        "with definitions written out": statement.setting.unfold(formula),
         "over one denominator": sympy.together(formula),
         "with a cancelling factor": sympy.expand_mul(formula * padding, deep=False) / padding,
         "by the reflection formula": formula.replace(
@@ -67,26 +91,72 @@ def rewritings(statement: Statement) -> Iterator[tuple[str, Change]]:
     for name, form in forms.items():
         if form not in seen:
             seen.add(form)
-            yield name, _substitution(form)
-    if statement.setting.unfold(formula) != formula:
-        # Lines that share a formula may define its symbols differently.
-        yield "with definitions written out", lambda each: each.with_rhs(each.setting.unfold(each.rhs))
+            yield name, _with(rhs=form)
 
 
-def _substitution(formula: Expr) -> Change:
-    return lambda statement: statement.with_rhs(formula)
+def _with(**fields: Any) -> Change:
+    return lambda statement: replace(statement, **fields)
 
 
-def _turned(statement: Statement) -> Statement:
-    if not isinstance(statement, Inequality | Observation):
-        return statement
-    return replace(statement, relation=_TURNED[statement.relation])  # type: ignore[arg-type]
+def _with_setting(**fields: Any) -> Change:
+    return lambda statement: replace(statement, setting=replace(statement.setting, **fields))
 
 
-def _with_order(order: Expr) -> Change:
-    return lambda statement: (
-        replace(statement, order=order) if isinstance(statement, Expansion) else statement
-    )
+def _of_the_sides(statement: Statement) -> Iterator[tuple[str, Change]]:
+    """The right side anywhere, and the left side inside its sums."""
+    swaps = _swaps(statement.setting, statement.lhs, statement.rhs)
+    for name, formula in _changed_formulas(statement.rhs, swaps):
+        yield name, _with(rhs=formula)
+    for name, formula in _changed_formulas(statement.lhs, swaps):
+        if name == "summand":
+            yield name, _with(lhs=formula)
+
+
+def _of_the_definitions(statement: Statement) -> Iterator[tuple[str, Change]]:
+    meanings = dict(statement.setting.definitions)
+    used = _defined_symbols(statement.lhs, meanings) | _defined_symbols(statement.rhs, meanings)
+    for symbol in sorted(used, key=default_sort_key):
+        swaps = _swaps(statement.setting, meanings[symbol])
+        for name, meaning in _changed_formulas(meanings[symbol], swaps):
+            definitions = tuple((meanings | {symbol: meaning}).items())
+            yield name if name == "summand" else "definition", _with_setting(definitions=definitions)
+
+
+def _defined_symbols(formula: Expr, meanings: Mapping[Symbol, Expr]) -> set[Symbol]:
+    """Those that the formula rests on, directly or not."""
+    direct: set[Symbol] = formula.atoms(Symbol) & meanings.keys()
+    return direct.union(*(_defined_symbols(meanings[symbol], meanings) for symbol in direct))
+
+
+def _of_the_domain(setting: Setting) -> Iterator[tuple[str, Change]]:
+    for condition in setting.given:
+        others = tuple(each for each in setting.given if each != condition)
+        yield "dropped hypothesis", _with_setting(given=others)
+    for option, value in _WITHOUT_HYPOTHESIS.items():
+        # Where no rank is needed, none is assumed.
+        is_idle = option == "any_rank" and isinstance(setting, Spectra) and not setting.needs_rank
+        if getattr(setting, option, value) != value and not is_idle:
+            yield "dropped hypothesis", _with_setting(**{option: value})
+    for option, rules in _RULES:
+        # What holds at any ridge holds under every other rule.
+        if (rule := getattr(setting, option, None)) in rules and rule != "any":
+            yield from (("another regime", _with_setting(**{option: x})) for x in rules if x != rule)
+    if isinstance(setting, Region):
+        yield from _of_the_ranges(setting)
+
+
+def _of_the_ranges(region: Region) -> Iterator[tuple[str, Change]]:
+    for span in region.ranges:
+        step = S.One if span.symbol.is_integer else _STEP
+        changed = []
+        if span.low != -oo:
+            changed += [replace(span, low=span.low - step), replace(span, closed=True)]
+        if span.high != oo:
+            changed += [replace(span, high=span.high + step), replace(span, closed_above=True)]
+        for wider in changed:
+            ranges = tuple(wider if each is span else each for each in region.ranges)
+            if wider != span:
+                yield "wider range", _with_setting(ranges=ranges)
 
 
 def _tighter_orders(statement: Expansion) -> Iterator[Expr]:
@@ -98,44 +168,64 @@ def _tighter_orders(statement: Expansion) -> Iterator[Expr]:
         yield from (order - term for term in order.args)
 
 
-def _changed_formulas(statement: Statement) -> Iterator[tuple[str, Expr]]:
-    formula = statement.rhs
+def _swaps(setting: Setting, *formulas: Expr) -> tuple[Symbol, ...]:
+    """The variables that may take each other's place."""
+    used = {symbol for formula in formulas for symbol in formula.free_symbols}
+    return tuple(sorted(used & {*setting.variables} - s.MODE_SYMBOLS, key=default_sort_key))
+
+
+@lru_cache(maxsize=256)
+def _changed_formulas(formula: Expr, swaps: tuple[Symbol, ...]) -> tuple[tuple[str, Expr], ...]:
+    """Each differs from the formula and from the others."""
+    names: dict[Expr, str] = {}
+    for name, changed in _changes(formula, swaps):
+        if changed == formula or changed.has(sympy.nan, sympy.zoo):
+            continue
+        new_sums = changed.atoms(ModeSum, ModeIntegral) - formula.atoms(ModeSum, ModeIntegral)
+        if not any(map(_plainly_diverges, new_sums)):
+            names.setdefault(changed, "summand" if new_sums else name)
+    return tuple((name, changed) for changed, name in names.items())
+
+
+def _plainly_diverges(total: ModeSum | ModeIntegral) -> bool:
+    """Whether its terms fail to vanish with the modes. Such a mutant has no value to be right or wrong."""
+    size = sympy.Dummy(positive=True)
+    summand = total.operand.xreplace(dict.fromkeys(s.MODE_SYMBOLS, size))
+    return bool(summand.has(sympy.nan, sympy.zoo) or sympy.together(summand).xreplace({size: 0}) != 0)
+
+
+def _changes(formula: Expr, swaps: tuple[Symbol, ...]) -> Iterator[tuple[str, Expr]]:
     yield "sign", -formula
-    yield "constant", _FACTOR * formula if formula != 0 else _FACTOR - 1
-    in_sums = formula.atoms(Symbol) & s.MODE_SYMBOLS
-    others = sorted(
-        (formula.free_symbols | statement.lhs.free_symbols) & {*statement.setting.variables} - in_sums,
-        key=default_sort_key,
-    )
-    # The exact infinite sums take only the paper's kind of summand, so theirs is left alone.
-    closed = (ModeSum, ModeIntegral) if isinstance(statement.setting, PowerLaw) else ()
-    for node, rebuild in _places(formula, lambda x: x, closed):
+    yield "constant", (1 + _STEP) * formula if formula != 0 else _STEP
+    for node, rebuild in _places(formula, lambda x: x):
         if node.is_Add:
             for term in node.args:
                 rest = Add(*(other for other in node.args if other is not term))
                 yield "sign", rebuild(rest - term)
-                yield "constant", rebuild(rest + _FACTOR * term)
+                yield "constant", rebuild(rest + (1 + _STEP) * term)
                 yield "dropped term", rebuild(rest)
         elif node.is_Pow:
             yield "exponent", rebuild(node.base ** (node.exp + 1))
             yield "exponent", rebuild(node.base**-node.exp)
         elif node.is_Symbol:
             yield "exponent", rebuild(node**2)
-            if swaps := [other for other in others if other != node]:
-                later = [other for other in swaps if str(other) > str(node)]
-                yield "swapped symbol", rebuild((later or swaps)[0])
+            if others := [other for other in swaps if other != node]:
+                later = [other for other in others if str(other) > str(node)]
+                yield "swapped symbol", rebuild((later or others)[0])
 
 
-def _places(node: Expr, rebuild: Rebuild, closed: tuple[type, ...]) -> Iterator[tuple[Expr, Rebuild]]:
+def _places(node: Expr, rebuild: Rebuild) -> Iterator[tuple[Expr, Rebuild]]:
     """Each scalar subexpression, with the function that puts another in its place."""
-    if isinstance(node, (sympy.MatrixExpr, sympy.Indexed, *closed)):
+    if isinstance(node, sympy.MatrixExpr | sympy.Indexed):
         return
     if isinstance(node, Expr):
         yield node, rebuild
     # These have a formula first, and then variables or limits, which are not formulas.
     count = (
         1
-        if isinstance(node, Slope | sympy.Sum | sympy.functions.elementary.piecewise.ExprCondPair)
+        if isinstance(
+            node, Slope | ModeIntegral | sympy.Sum | sympy.functions.elementary.piecewise.ExprCondPair
+        )
         else len(node.args)
     )
     for position in range(count):
@@ -143,4 +233,4 @@ def _places(node: Expr, rebuild: Rebuild, closed: tuple[type, ...]) -> Iterator[
         def with_child(child: Expr, position: int = position) -> Expr:
             return rebuild(node.func(*node.args[:position], child, *node.args[position + 1 :]))
 
-        yield from _places(node.args[position], with_child, closed)
+        yield from _places(node.args[position], with_child)

@@ -2,18 +2,22 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
-from ..language.claim import Claim, typeset
+from ..errors import InputError
+from ..language.claim import Claim, stacked
 from ..language.statements import Statement
+from ..language.typesetting import latex
 from .evidence import Kind, Outcome
 from .mutants import Change, coarse_mutants, mutants, rewritings
 from .panel import Panel
-from .trial import Trial, judge, sharing_rhs
-from .verdicts import FAILURES, Record, Verdict
+from .trial import Trial, judge
+from .verdicts import FAILURES, STRENGTHS, Record, Verdict
 from .witness import Run
 
 _MOST_OF_ONE_CHANGE = 3
@@ -23,11 +27,8 @@ _MUTANTS_A_REWRITING = 4
 class _Variant(NamedTuple):
     claim: str
     change: str
-    statements: list[Statement]
-
-    @property
-    def record(self) -> Record:
-        return {"claim": self.claim, "change": self.change, "statement": typeset(self.statements[:1])}
+    printed: Statement
+    statement: Statement
 
 
 def mutation_record(
@@ -39,7 +40,7 @@ def mutation_record(
     progress: Callable[[str, int, int], None],
 ) -> Record:
     """Mutates each statement that holds, corrections too. With more than `most` mutants, a seeded sample
-    runs."""
+    runs. `failed_checks` counts crashes, time-outs, and contradictions between witnesses."""
     rng = random.Random(run.seed)
     changed, rewritten = _variants(claims, records, rng)
     sampled = len(changed) > most
@@ -50,22 +51,23 @@ def mutation_record(
     of_mutants = list(zip(changed, _judged("mutants", changed, run, panel, progress), strict=True))
     of_rewritings = list(zip(rewritten, _judged("rewritings", rewritten, run, panel, progress), strict=True))
 
-    survivors = [
-        (variant, trial) for variant, trial in of_mutants if trial.ruling.verdict is not Verdict.REFUTED
-    ]
-    tried, survived = (Counter(variant.change for variant, _ in pairs) for pairs in (of_mutants, survivors))
-    failed = [variant.record for variant, trial in of_rewritings if trial.ruling.verdict is not Verdict.HOLDS]
+    survivors = [_record(*pair) for pair in of_mutants if pair[1].ruling.verdict is not Verdict.REFUTED]
+    failed = [_record(*pair) for pair in of_rewritings if pair[1].ruling.verdict is not Verdict.HOLDS]
+    disagreements = [_record(*pair) for pair in of_mutants + of_rewritings if pair[1].ruling.disagreement]
+    failures = sum(item["outcome"] in FAILURES for _, trial in of_mutants for item in trial.evidence)
+    tried, survived = Counter(x.change for x in changed), Counter(x["change"] for x in survivors)
     return {
         "mutants": len(changed),
         "refuted": len(changed) - len(survivors),
-        "survivors": [variant.record | _why_it_survives(trial) for variant, trial in survivors],
+        "proved": sum(each["strength"] == STRENGTHS[Kind.SYMBOLIC] for each in survivors),
+        "undecided": sum(each["verdict"] is Verdict.UNDECIDED for each in survivors),
+        "survivors": survivors,
         "by_change": {
             name: {"mutants": count, "refuted": count - survived[name]}
             for name, count in sorted(tried.items())
         },
-        "failed_checks": sum(
-            item["outcome"] in FAILURES for _, trial in of_mutants for item in trial.evidence
-        ),
+        "failed_checks": failures + len(disagreements),
+        "disagreements": disagreements,
         "rewritings": len(rewritten),
         "rewritings_held": len(rewritten) - len(failed),
         "failed_rewritings": failed,
@@ -76,25 +78,29 @@ def mutation_record(
 def _variants(
     claims: Sequence[Claim], records: Sequence[Record], rng: random.Random
 ) -> tuple[list[_Variant], list[_Variant]]:
+    """Each line is changed alone, so that no other line's refutation can cover for its checks."""
     changed: list[_Variant] = []
     rewritten: list[_Variant] = []
     seen: set[Statement] = set()
     for claim_id, statements, evidence in _holding(claims, records):
-        for printed in statements:
+        for line, printed in enumerate(statements, 1):
             if printed in seen:
                 continue
-            group = sharing_rhs(statements, printed)
-            seen.update(group)
-            about = [item for item in evidence if statements[item["line"] - 1] in group]
-            by_change: dict[str, list[_Variant]] = {}
-            for name, change in _mutants(printed, about):
-                by_change.setdefault(name, []).append(_Variant(claim_id, name, list(map(change, group))))
-            for variants in by_change.values():
-                changed += rng.sample(variants, min(len(variants), _MOST_OF_ONE_CHANGE))
-            rewritten += [
-                _Variant(claim_id, name, list(map(change, group))) for name, change in rewritings(printed)
-            ]
+            seen.add(printed)
+            by_change: dict[str, list[tuple[str, Change]]] = {}
+            for name, change in _mutants(printed, [item for item in evidence if item["line"] == line]):
+                by_change.setdefault(name, []).append((name, change))
+            for changes in by_change.values():
+                rng.shuffle(changes)
+                changed += islice(_valid(claim_id, printed, changes), _MOST_OF_ONE_CHANGE)
+            rewritten += _valid(claim_id, printed, rewritings(printed))
     return changed, rewritten
+
+
+def _valid(claim_id: str, printed: Statement, changes: Iterable[tuple[str, Change]]) -> Iterator[_Variant]:
+    for name, change in changes:
+        with suppress(InputError):
+            yield _Variant(claim_id, name, printed, change(printed))
 
 
 def _holding(
@@ -124,7 +130,7 @@ def _judged(
     pool = ThreadPoolExecutor(max_workers=8)
     try:
         for done, trial in enumerate(
-            pool.map(lambda each: judge(each.statements, run, panel, each.claim), variants), 1
+            pool.map(lambda each: judge([each.statement], run, panel, each.claim), variants), 1
         ):
             progress(stage, done, len(variants))
             yield trial
@@ -132,8 +138,30 @@ def _judged(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _why_it_survives(trial: Trial) -> Record:
-    supporting = {x["kind"]: x["summary"] for x in trial.evidence if x["outcome"] == Outcome.SUPPORTS}
-    finest = next((supporting[kind] for kind in Kind if kind in supporting), "")
-    ruling = trial.ruling
-    return {"verdict": ruling.verdict, "strength": ruling.strength, "reason": ruling.reason or finest}
+def _record(variant: _Variant, trial: Trial) -> Record:
+    verdict, strength, reason, _ = trial.ruling
+    deciding = (x["summary"] for x in trial.evidence if x["outcome"] in (Outcome.SUPPORTS, Outcome.REFUTES))
+    return {
+        "claim": variant.claim,
+        "change": variant.change,
+        "statement": stacked([variant.statement.latex(), *_changed_definitions(variant)]),
+        "verdict": verdict,
+        "strength": strength,
+        "reason": _changed_domain(variant) + (reason or next(deciding)),
+    }
+
+
+def _changed_definitions(variant: _Variant) -> Iterator[str]:
+    """In LaTeX. The statement's own formula does not show them."""
+    for symbol, meaning in variant.statement.setting.definitions:
+        if (symbol, meaning) not in variant.printed.setting.definitions:
+            yield rf"\text{{with }} {latex(symbol)} = {latex(meaning)}"
+
+
+def _changed_domain(variant: _Variant) -> str:
+    """A sentence to put before the reason, or nothing."""
+    before, after = variant.printed.setting.assumptions, variant.statement.setting.assumptions
+    if added := [text for text in after if text not in before]:
+        return f"Assumed instead: {'; '.join(added)}. "
+    dropped = [text for text in before if text not in after]
+    return f"No longer assumed: {'; '.join(dropped)}. " if dropped else ""
