@@ -7,18 +7,21 @@ from fractions import Fraction
 
 import numpy as np
 import sympy
+from flint import arb, ctx
 from sympy import Add, Expr, Rational, Symbol
 
 from .errors import InputError
 from .language import symbols as s
-from .language.evaluation import REAL, Number, Unavailable, Undefined, endpoints, evaluate, midpoint
+from .language.evaluation import REAL, Unavailable, Undefined
 from .language.operators import Operator
-from .language.parsing import parse, typed
+from .language.parsing import build, parse, typed
 from .language.summands import UnsupportedSummand
-from .numeric.extras.any_sum import enclosed_sum
+from .language.syntax import normalised, tree
+from .numeric.eigensum import SUM_BITS
+from .numeric.extras.any_sum import enclosed_sum, enclosed_value
 from .summation_result import DIGITS, Eigensum, Regime
-from .symbolic.extras.any_sum import Case, Summand, essential
-from .symbolic.extras.half_planes import point_inside
+from .symbolic.summation.any_sum import Case, Summand, essential
+from .symbolic.summation.half_planes import point_inside
 
 Real = str | int | float | Fraction | Decimal
 
@@ -53,10 +56,12 @@ def sum(
     at = given.pop(s.kappa, None)
     expr = _summand(summand, given)
     try:
-        return _derive(expr, given, at, order)
+        with ctx.workprec(SUM_BITS):
+            return _derive(expr, given, at, order)
     except UnsupportedSummand as error:
-        hint = ". A power may have alpha or beta in it only if they are given" * _has_symbolic_power(expr)
-        raise InputError(f"the summand is not supported: {error}{hint}") from None
+        hint = ". A power may have alpha or beta in it only if they are given"
+        reason = f"{error}{hint}" if _has_symbolic_power(expr) else error
+        raise InputError(f"the summand is not supported: {reason}") from None
     except (Unavailable, Undefined) as error:
         raise InputError(f"the sum cannot be computed: {error}") from None
 
@@ -77,11 +82,24 @@ def _rational(symbol: Symbol, value: Real) -> Rational:
 def _summand(text: str, given: Mapping[Symbol, Rational]) -> Expr:
     if not isinstance(text, str):
         raise InputError("give the summand as text, such as 'lam / (lam + kappa)'")
-    expr = parse(text, {each.name: given.get(each, each) for each in (s.lam, s.v2, s.kappa, s.alpha, s.beta)})
+    names = {each.name: given.get(each, each) for each in (s.lam, s.v2, s.kappa, s.alpha, s.beta)}
+    expr, requires, presumes = build(tree(normalised(text)), names)
     if expr.has(Operator):
         raise InputError("give the summand alone, with no sum(...), integral(...), diff(...) or root(...)")
     _size(expr)
+    # SymPy has by now read sqrt(lam - kappa)^2 as lam - kappa.
+    for condition in (*requires, *presumes):
+        if not _is_plainly_true(condition):
+            raise InputError(f"the summand may have no real value: it needs {typed(condition)} in every mode")
     return expr
+
+
+def _is_plainly_true(condition: Expr) -> bool:
+    if not isinstance(condition, sympy.Ge | sympy.Gt | sympy.Le | sympy.Lt):
+        return False
+    _size(room := condition.gts - condition.lts)
+    positive = {each: sympy.Dummy(positive=True) for each in (s.lam, s.v2)}
+    return bool(sympy.factor(room).xreplace(positive).is_nonnegative)
 
 
 def _size(expr: Expr) -> tuple[int, int]:
@@ -118,23 +136,27 @@ def _derive(expr: Expr, given: dict[Symbol, Rational], at: Rational | None, orde
     conditions = essential([rate - 1 for rate in summand.decay_rates()], [s.alpha])
     region = [each.xreplace(summand.given) for each in conditions] if missing else []
     nowhere = point_inside([s.alpha, *region]) is None
-    if nowhere or (not missing and summand.diverges()):
-        raise InputError(_why_it_diverges(conditions))
+    if nowhere or (not missing and summand.diverges(s.kappa if at is None else at)):
+        may_cancel = len(summand.pieces) > 1 or expr.has(s.alpha, s.beta)
+        raise InputError(_why_it_diverges(conditions, may_cancel))
     kept = expr
     if summand.vanishes():
         kept, summand = sympy.S.Zero, Summand((), summand.given)
     cutoff = summand.cutoff(order)
-    regimes = tuple(_regime(kept, summand, case, cutoff, given) for case in summand.cases(region, cutoff))
+    # If it converges at this κ alone, there is nothing to expand.
+    cases = () if at is not None and summand.diverges() else summand.cases(region, cutoff)
+    regimes = tuple(_regime(kept, summand, case, cutoff, given) for case in cases)
     if at is None:
         return Eigensum(expr, _relations(conditions), regimes, given, None)
     value = _value(enclosed_sum(kept, summand.given[s.alpha], summand.given[s.beta], at))
     return Eigensum(expr, _relations(conditions), regimes, given | {s.kappa: at}, value)
 
 
-def _why_it_diverges(conditions: Sequence[Expr]) -> str:
+def _why_it_diverges(conditions: Sequence[Expr], may_cancel: bool) -> str:
     rates = " and ".join(f"i^({typed(-each - 1)})" for each in conditions)
     if point_inside([s.alpha, *conditions]) is None:
-        return f"the sum diverges for every alpha > 0 and beta: its terms go as {rates}"
+        exception = ", but for any at which its slowest terms cancel" if may_cancel else ""
+        return f"the sum diverges for every alpha > 0 and beta{exception}: its terms go as {rates}"
     needed = " and ".join(map(typed, _relations(conditions)))
     return f"the sum diverges at these exponents: its terms go as {rates}, so it needs {needed}"
 
@@ -144,7 +166,8 @@ def _relations(conditions: Sequence[Expr]) -> tuple[Expr, ...]:
 
     def solved(condition: Expr) -> Expr:
         symbol = s.beta if condition.has(s.beta) else s.alpha
-        slope = condition.diff(symbol)
+        if (slope := condition.diff(symbol)) == 0:
+            return condition > 0
         return (sympy.Gt if slope > 0 else sympy.Lt)(
             symbol, sympy.expand(symbol - condition / slope), evaluate=False
         )
@@ -161,7 +184,7 @@ def _regime(
     place = {**case.example, s.kappa: Rational(1, 10**decades)}
     series = Add(*(factor * s.kappa**power for power, factor in longer.items()))
     exact = enclosed_sum(expr, *(place[each] for each in (s.alpha, s.beta, s.kappa)))
-    gap = exact - evaluate(series, REAL, lambda symbol: REAL.mpf(place[symbol].p) / place[symbol].q)
+    gap = exact - enclosed_value(series, place)
     lines = [
         sympy.Eq(each, value, evaluate=False)
         for each, value in case.exponents.items()
@@ -175,19 +198,18 @@ def _regime(
         ),
         summand.remainder(case.exponents, cutoff),
         {each: value for each, value in place.items() if each in given or each not in summand.given},
-        _digits(max(map(abs, endpoints(gap))), exact),
+        _digits(gap.abs_upper(), exact),
     )
 
 
-def _digits(error: Number, exact: Number) -> int:
+def _digits(error: arb, exact: arb) -> int:
     """How many digits of the enclosed sum lie above the error."""
     if error == 0:
         return DIGITS
-    return min(DIGITS, int(REAL.log10(max(abs(midpoint(exact)) / error, 1))))
+    return min(DIGITS, int(REAL.log10(max(abs(REAL.mpf(exact.mid())) / REAL.mpf(error.mid()), 1))))
 
 
-def _value(enclosure: Number) -> Decimal:
-    low, high = endpoints(enclosure)
-    if (digits := _digits(10 * (high - low), enclosure)) < FEWEST_DIGITS:
+def _value(enclosure: arb) -> Decimal:
+    if (digits := _digits(20 * enclosure.rad(), enclosure)) < FEWEST_DIGITS:
         raise Unavailable(f"its terms cancel so nearly that only {digits} digits are sure")
-    return Decimal(REAL.nstr(midpoint(enclosure), digits, strip_zeros=False))
+    return Decimal(REAL.nstr(REAL.mpf(enclosure.mid()), digits, strip_zeros=False))

@@ -51,9 +51,9 @@ class Regime:
             f"- {write(-each)}" if each.could_extract_minus_sign() and not each.is_Add else f"+ {write(each)}"
             for each in self._products()
         ]
-        first, *rest = [*signed, *["+ " + order.format(write(self.remainder))] * (self.remainder != 0)] or [
-            "0"
-        ]
+        if self.remainder != 0:
+            signed.append("+ " + order.format(write(self.remainder)))
+        first, *rest = signed or ["0"]
         return [first.removeprefix("+ "), *rest]
 
     def lines(self) -> Iterator[str]:
@@ -69,7 +69,8 @@ class Regime:
 class Eigensum:
     """The sum converges where all of `convergence` hold. `value` is its value at `given`, if that has a κ.
 
-    Off the lines where poles meet, the regimes share one formula, and differ in which term leads.
+    Off the lines where poles meet, the regimes share one formula, and differ in which term leads. There
+    are none if the sum converges at the given κ alone.
     """
 
     summand: Expr
@@ -83,18 +84,25 @@ class Eigensum:
         return all(regime.digits == DIGITS for regime in self.regimes)
 
     def __str__(self) -> str:
-        region = " and ".join(map(_condition, self.convergence)) or "alpha > 0"
-        if any(each.xreplace(self.given) is sympy.false for each in self.convergence):
-            region += ", and at these exponents, where its slowest terms cancel"
+        here = "at these exponents" if self.regimes else "at these exponents and this kappa"
+        cancelling = f"{here}, where its slowest terms cancel"
+        if sympy.false in self.convergence:
+            region = cancelling
+        else:
+            region = "where " + (" and ".join(map(_condition, self.convergence)) or "alpha > 0")
+            if any(each.xreplace(self.given) is sympy.false for each in self.convergence):
+                region += f", and {cancelling}"
         opening = [
             f"Sum over i >= 1 of {typed(self.summand)}, with lam = i^-alpha and v2 = i^-beta",
-            f"Converges where {region}",
+            f"Converges {region}",
         ]
         if self.value is not None:
             opening.append(f"Value at {_place(self.given)}: {self.value:g}")
         elif self.given:
             opening.append(f"Taken at {_place(self.given)}")
         blocks = [opening, *(regime.lines() for regime in self.regimes)]
+        if not self.regimes:
+            blocks.append(["It diverges as kappa -> 0, so it has no expansion there."])
         if any(power.free_symbols for regime in self.regimes for power, _ in regime.terms):
             blocks.append([_MEETINGS])
         return "\n\n".join("\n".join(block) for block in blocks)
@@ -118,6 +126,6 @@ def _condition(relation: Expr) -> str:
 def _place(values: Mapping[Symbol, Rational]) -> str:
     def written(value: Rational) -> str:
         decimal = short(REAL.mpf(value.p) / value.q, 20)
-        return decimal.replace(".0e", "e") if Rational(decimal) == value else str(value)
+        return decimal if Rational(decimal) == value else str(value)
 
     return ", ".join(f"{symbol} = {written(value)}" for symbol, value in values.items())

@@ -8,22 +8,34 @@ head below a cut N, plus the Euler–Maclaurin formula from N on:
 The integral is summed from power series, so no closed form that is under test enters. Cauchy's estimate
 bounds R by a multiple of that integral which does not depend on κ. So one cut serves every κ, and the
 cost does not grow as κ falls.
+
+The formulas run in either of two arithmetics: mpmath's, which gives the value, and Arb's balls, which enclose
+its rounding too.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import accumulate, repeat
 from operator import mul
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import flint
 import mpmath
+from flint import arb, arb_poly, fmpq
 
-from eigencheck.language.evaluation import INTERVAL, REAL, ROUNDING, Context, Number, Unavailable, midpoint
+from eigencheck.language.evaluation import REAL, Unavailable
 from eigencheck.language.summands import Term
 
+from .arithmetic import Number
+
+Context = Any
+
 SUM_DIGITS = 62
+#: Balls have one precision here, about mpmath's, so that what is cached serves every caller.
+SUM_BITS = 448
 _BERNOULLI_INDEX = 80
 _MOST_MODES = 20_000
 
@@ -36,17 +48,37 @@ class PowerLawTask:
     beta: Fraction
     head: tuple[tuple[Fraction, Fraction], ...] = ()
 
+    def __hash__(self) -> int:
+        """Every cache here asks for it, and a `Fraction`'s own is slow."""
+        return hash((self.alpha.numerator, self.beta.numerator, len(self.head)))
+
+
+class Balls:
+    """Arb, under the names that an mpmath context has."""
+
+    mpf, one, zero, log, fsum = arb, arb(1), arb(0), arb.log, sum
+
+    @staticmethod
+    def fdot(a: Iterable[arb], b: Iterable[arb]) -> Number:
+        return sum(map(mul, a, b))
+
+    @staticmethod
+    def polyval(coefficients: list[arb], x: arb) -> Number:
+        return arb_poly(coefficients[::-1])(x)
+
 
 class Bounded(NamedTuple):
+    """`error` bounds what the formulas leave out, and not the rounding."""
+
     value: Number
     error: Number
 
-    def within(self, ctx: Context) -> Number:
-        """The value; in interval arithmetic, widened by the error."""
-        return self.value + INTERVAL.mpf([-self.error, self.error]) if ctx is INTERVAL else self.value
+    @property
+    def ball(self) -> arb:
+        return arb(self.value) + arb(0, arb(self.error).abs_upper())
 
 
-class Divergent(Exception):
+class Divergent(Unavailable):
     """The sum or integral is infinite."""
 
 
@@ -54,48 +86,52 @@ def exact(number: Fraction | int, ctx: Context) -> Number:
     return ctx.mpf(number.numerator) / number.denominator
 
 
-def power(base: Number, exponent: Fraction, ctx: Context) -> Number:
+def power(base: Number, exponent: Fraction | int, ctx: Context) -> Number:
     return base ** (exponent.numerator if exponent.denominator == 1 else exact(exponent, ctx))
 
 
 def eigensum(task: PowerLawTask, term: Term, kappa: Number, ctx: Context = REAL) -> Bounded:
-    """Σᵢ term, over all modes.
+    """Σᵢ term, over all modes. κ is one number of the context, and no wider ball.
 
     >>> from sympy import S
     >>> total = eigensum(PowerLawTask(Fraction("1.1"), Fraction(2)), Term(S(1), S(0), S(1)), REAL.mpf("1e-3"))
     >>> REAL.nstr(total.value, 21), total.error < 1e-55
     ('5409.44541962201638918', True)
     """
-    plan = _plan(task, term, ctx)
-    if not plan.converges:
-        raise Divergent("the summand falls no faster than 1/i")
-    return _by_euler_maclaurin(task, plan, kappa, ctx)
+    with flint.ctx.workprec(SUM_BITS):
+        plan = _plan(task, term, ctx)
+        if not plan.converges:
+            raise Divergent("a summand falls no faster than 1/i")
+        return _by_euler_maclaurin(task, plan, kappa, ctx)
 
 
 def _by_euler_maclaurin(task: PowerLawTask, plan: "_Plan", kappa: Number, ctx: Context) -> Bounded:
-    poles = _inverse_powers(task, plan.cut, kappa, plan.m, ctx)
+    poles = _inverse_powers(
+        task, plan.cut, kappa, plan.m.numerator if plan.m.denominator == 1 else plan.m, ctx
+    )
     head = ctx.fdot(plan.weights[:-1], poles[:-1])
     shares = _powers_of_missed_share(task, plan.cut, kappa, ctx)
     correction = plan.weights[-1] * poles[-1] * ctx.fdot(plan.correction, shares)
     tail = _integral(task.alpha, plan.t, plan.m, kappa, shares[1], _modes(task, plan.cut, ctx)[0][-1], ctx)
-    error = tail.error + (plan.remainder + ROUNDING) * _size(tail.value) + ROUNDING * _size(head)
+    error = tail.error + plan.remainder * (abs(tail.value) + tail.error)
     return Bounded(head + correction + tail.value, error)
 
 
-def finite_part(task: PowerLawTask, term: Term, kappa: Number, ctx: Context = REAL) -> Bounded:
+def finite_part(task: PowerLawTask, term: Term, kappa: fmpq) -> arb:
     """The same for a term whose sum may diverge, less the integral's infinite powers of λ/(λ + κ).
 
     Where the divergences of several terms cancel, their finite parts add up to the sum.
     """
-    plan = _plan(task, term, ctx)
-    if plan.converges:
-        return eigensum(task, term, kappa, ctx)
-    if max(plan.t, plan.t - task.alpha * plan.m) > _BERNOULLI_INDEX - 2:
-        raise Unavailable("a term grows too quickly")
-    # The integral bounds nothing here. For such growth, N f(N) takes its place in the bound on R.
-    last = plan.weights[-1] * _inverse_powers(task, plan.cut, kappa, plan.m, ctx)[-1]
-    total = _by_euler_maclaurin(task, plan, kappa, ctx)
-    return Bounded(total.value, total.error + plan.remainder * plan.cut * _size(last))
+    with flint.ctx.workprec(SUM_BITS):
+        plan = _plan(task, term, Balls)
+        if max(plan.t, plan.t - task.alpha * plan.m) > _BERNOULLI_INDEX - 2 and not plan.converges:
+            raise Unavailable("a term grows too quickly")
+        total = _by_euler_maclaurin(task, plan, kappa, Balls)
+        if plan.converges:
+            return total.ball
+        # The integral bounds nothing here. For such growth, N f(N) takes its place in the bound on R.
+        last = plan.weights[-1] * _inverse_powers(task, plan.cut, kappa, plan.m, Balls)[-1]
+        return Bounded(total.value, total.error + plan.remainder * plan.cut * abs(last)).ball
 
 
 def mode_integral(
@@ -107,10 +143,11 @@ def mode_integral(
         raise Divergent("the integrand falls no faster than 1/i")
     if start == 0 and t <= -1:
         raise Divergent("the integrand grows as fast as 1/i near 0")
-    if start == 0:
-        return _lower_and_upper_halves(task.alpha, t, m, kappa, None, ctx)
-    eigenvalue = power(exact(start, ctx), -task.alpha, ctx)
-    return _integral(task.alpha, t, m, kappa, kappa / (eigenvalue + kappa), eigenvalue, ctx)
+    with flint.ctx.workprec(SUM_BITS):
+        if start == 0:
+            return _lower_and_upper_halves(task.alpha, t, m, kappa, None, ctx)
+        eigenvalue = power(exact(start, ctx), -task.alpha, ctx)
+        return _integral(task.alpha, t, m, kappa, kappa / (eigenvalue + kappa), eigenvalue, ctx)
 
 
 class _Plan(NamedTuple):
@@ -147,7 +184,8 @@ def _plan(task: PowerLawTask, term: Term, ctx: Context) -> _Plan:
     weights = [power(lam, a, ctx) * power(v2, b, ctx) for lam, v2 in modes]
     numerators, denominator = _correction_polynomial(task.alpha, t, m, cut)
     correction = [ctx.mpf(numerator) / denominator for numerator in numerators]
-    remainder = scale / REAL.mpf(cut * radius) ** _BERNOULLI_INDEX
+    # Twice the bound, since it was found in floating point.
+    remainder = ctx.mpf(2 * scale / REAL.mpf(cut * radius) ** _BERNOULLI_INDEX)
     return _Plan(t, m, cut, weights, correction, remainder, t - task.alpha * m < -1)
 
 
@@ -156,14 +194,14 @@ def _bernoulli(index: int) -> Fraction:
     return Fraction(*map(int, mpmath.bernfrac(index)))
 
 
+@lru_cache(maxsize=1024)
 def _correction_polynomial(alpha: Fraction, t: Fraction, m: Fraction, cut: int) -> tuple[list[int], int]:
     """P, as integers over one denominator, such that the terms at N add up to f(N) P(U), U = κ/(λ_N + κ).
 
     With D = i d/di, the k-th derivative is i^−k D(D − 1)…(D − k + 1) f, and D maps f Uʲ to
     (t + αj) f Uʲ − α(m + j) f Uʲ⁺¹. Horner's scheme runs over k, in exact integers.
     """
-    orders = range(1, _BERNOULLI_INDEX)
-    weights = [Fraction(1, 2), *(-_bernoulli(k + 1) / (math.factorial(k + 1) * cut**k) for k in orders)]
+    weights = _derivative_weights(cut)
     unit = math.lcm(alpha.denominator, t.denominator, (alpha * m).denominator)
     step, offset, pole = int(alpha * unit), int(t * unit), int(alpha * m * unit)
     denominator = math.lcm(*(weight.denominator for weight in weights))
@@ -175,6 +213,12 @@ def _correction_polynomial(alpha: Fraction, t: Fraction, m: Fraction, cut: int) 
         denominator *= unit
         polynomial[0] += weights[k].numerator * (denominator // weights[k].denominator)
     return polynomial, denominator
+
+
+@cache
+def _derivative_weights(cut: int) -> list[Fraction]:
+    orders = range(1, _BERNOULLI_INDEX)
+    return [Fraction(1, 2), *(-_bernoulli(k + 1) / (math.factorial(k + 1) * cut**k) for k in orders)]
 
 
 @lru_cache(maxsize=256)
@@ -193,17 +237,19 @@ def _modes(task: PowerLawTask, cut: int, ctx: Context) -> tuple[list[Number], li
     return columns[0], columns[1]
 
 
-@lru_cache(maxsize=64)
-def _inverse_powers(task: PowerLawTask, cut: int, kappa: Number, m: Fraction, ctx: Context) -> list[Number]:
+@lru_cache(maxsize=64, typed=True)
+def _inverse_powers(
+    task: PowerLawTask, cut: int, kappa: Number, m: Fraction | int, ctx: Context
+) -> list[Number]:
     """(λᵢ + κ)^−m for the modes up to the cut."""
-    if m.denominator == 1 and m > 1:
-        return list(map(mul, *(_inverse_powers(task, cut, kappa, order, ctx) for order in (m - 1, m / m))))
+    if isinstance(m, int) and m > 1:
+        return list(map(mul, *(_inverse_powers(task, cut, kappa, order, ctx) for order in (m - 1, 1))))
     if m == 1:
-        return [ctx.one / (lam + kappa) for lam in _modes(task, cut, ctx)[0]]
+        return [1 / (lam + kappa) for lam in _modes(task, cut, ctx)[0]]
     return [power(lam + kappa, -m, ctx) for lam in _modes(task, cut, ctx)[0]]
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=16, typed=True)
 def _powers_of_missed_share(task: PowerLawTask, cut: int, kappa: Number, ctx: Context) -> list[Number]:
     share = kappa / (_modes(task, cut, ctx)[0][-1] + kappa)
     return list(accumulate(repeat(share, _BERNOULLI_INDEX - 1), mul, initial=ctx.one))
@@ -212,9 +258,8 @@ def _powers_of_missed_share(task: PowerLawTask, cut: int, kappa: Number, ctx: Co
 def _integral(
     alpha: Fraction, t: Fraction, m: Fraction, kappa: Number, missed: Number, eigenvalue: Number, ctx: Context
 ) -> Bounded:
-    """∫ f from the mode with this eigenvalue on, which is κ^−ρ/α ∫ U^(ρ−1) (1 − U)^(m−ρ−1) dU, ρ = (t +
-    1)/α."""
-    if midpoint(missed) < 0.5:
+    """∫ f from the mode with this eigenvalue on: κ^−ρ/α ∫ U^(ρ−1) (1 − U)^(m−ρ−1) dU, with ρ = (t + 1)/α."""
+    if missed < 0.5:
         return _lower_and_upper_halves(alpha, t, m, kappa, missed, ctx)
     rho = (t + 1) / alpha
     return _rescaled(
@@ -236,8 +281,8 @@ def _lower_and_upper_halves(
 
 
 def _rescaled(integral: Bounded, alpha: Fraction, rho: Fraction, kappa: Number, ctx: Context) -> Bounded:
-    factor = power(kappa, -rho, ctx) / exact(alpha, ctx)
-    return Bounded(factor * integral.value, _size(factor) * integral.error)
+    factor = power(ctx.mpf(kappa), -rho, ctx) / exact(alpha, ctx)
+    return Bounded(factor * integral.value, abs(factor) * integral.error)
 
 
 @lru_cache(maxsize=2048)
@@ -248,13 +293,13 @@ def _beta_series_at_half(a: Fraction, b: Fraction, ctx: Context) -> Bounded:
 def _beta_series(a: Fraction, b: Fraction, x: Number, ctx: Context) -> Bounded:
     """An antiderivative of x^(a−1) (1 − x)^(b−1) at x ≤ 1/2, term by term. It vanishes at 0 if a > 0."""
     coefficients, logarithm = _beta_coefficients(a, b, ctx)
-    bits_a_term = max(1.0, -float(REAL.log(_size(x), 2)))
+    bits_a_term = max(1.0, -float(ctx.log(x)) / math.log(2) - 0.01)
     count = min(_term_count(a, b, bits_a_term), len(coefficients) - 1)
-    powers = list(accumulate(repeat(x, count), mul, initial=power(x, a, ctx)))
-    value = ctx.fdot(coefficients[:count], powers[:count])
+    first = power(x, a, ctx)
+    value = first * ctx.polyval(coefficients[count - 1 :: -1], x)
     # From here on each term is under 2/3 of the one before.
-    error = 3 * _size(coefficients[count] * powers[count]) + ROUNDING * _size(value)
-    return Bounded(value + logarithm * ctx.log(x) if logarithm != 0 else value, error)
+    error = 3 * abs(coefficients[count] * first * x**count)
+    return Bounded(value if logarithm is None else value + logarithm * ctx.log(x), error)
 
 
 def _term_count(a: Fraction, b: Fraction, bits_a_term: float) -> int:
@@ -264,7 +309,7 @@ def _term_count(a: Fraction, b: Fraction, bits_a_term: float) -> int:
 @lru_cache(maxsize=2048)
 def _beta_coefficients(a: Fraction, b: Fraction, ctx: Context) -> tuple[list[Number], Number]:
     """The coefficients of x^(a+j), and that of log x, which stands in where a + j = 0."""
-    coefficients, logarithm, binomial = [], 0, ctx.one
+    coefficients, logarithm, binomial = [], None, ctx.one
     for j in range(_term_count(a, b, 1.0) + 1):
         shifted = a.numerator + j * a.denominator
         if shifted == 0:
@@ -272,8 +317,3 @@ def _beta_coefficients(a: Fraction, b: Fraction, ctx: Context) -> tuple[list[Num
         coefficients.append(binomial * a.denominator / shifted if shifted else ctx.zero)
         binomial = binomial * ((j + 1) * b.denominator - b.numerator) / ((j + 1) * b.denominator)
     return coefficients, logarithm
-
-
-def _size(value: Number) -> Number:
-    """|value|, rounded up by more than any interval here is wide."""
-    return abs(midpoint(value)) * 1.001

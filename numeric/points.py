@@ -1,71 +1,104 @@
-"""A point is one instance of a setting, where every symbol has a value. A path is a run of them to a
-limit."""
+"""A point is one instance of a setting, where every symbol has a value. A path leads to a limit."""
 
-from collections.abc import Callable, Mapping, Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from flint import ctx, fmpq
 from sympy import Expr, Symbol
 
-from eigencheck.language.evaluation import INTERVAL, REAL, Context, Number, Unavailable, evaluate
+from eigencheck.language import symbols as s
+from eigencheck.language.evaluation import Unavailable
+from eigencheck.language.operators import Operator, RootOrZero, Slope
+from eigencheck.language.typesetting import plain
 
-# Central differences with this relative step keep about 80 digits, and 50 when nested.
-STEP = REAL.mpf(10) ** -40
+from .arithmetic import ZERO, Dual, Number, derivative, sign
+from .formulas import compiled
+from .roots import decreasing_root
+from .wording import exactly
+
+Place = Mapping[Symbol, fmpq]
+
+_ROOT_SCAN = (*(fmpq(step, 16) for step in range(16)), *(1 - fmpq(1, 10**j) for j in (2, 3, 5, 9)))
 
 
 class Point:
-    """Values formulas that are already unfolded. Subclasses give the symbols and operators their values."""
+    """Values formulas that are already unfolded, at the working precision. Subclasses add to `compute`."""
 
-    #: Two values whose relative difference is below this count as equal.
-    resolution: Number = REAL.mpf(10) ** -70
+    #: The precisions to try in turn, in bits. The last resolves a product of four numbers as small as 1e-300.
+    precisions: Sequence[int] = (192, 768, 4096)
 
-    def __init__(self, values: Mapping[Symbol, Number], ctx: Context) -> None:
-        self.ctx = ctx
-        self._known: dict[Expr, Number] = dict(values)
+    def __init__(self, values: Mapping[Symbol, Number]) -> None:
+        self.values = values
+        self._known: defaultdict[int, dict[Expr, Number]] = defaultdict(dict)
 
     @property
     def label(self) -> dict[str, str]:
-        raise NotImplementedError
+        return {plain(symbol): exactly(value) for symbol, value in self.values.items()}
 
-    def enclosed(self) -> "Point":
-        """The same point in interval arithmetic."""
-        raise Unavailable("this point has no enclosure")
+    def certifies(self, expr: Expr) -> bool:
+        """Whether the formula's ball is rigorous here. It is not if it rests on a search."""
+        return not expr.has(RootOrZero)
+
+    def modes(self) -> Iterable["Point"]:
+        """This point as each of its modes sees it, for a `lam` or `v2` outside any sum."""
+        return (self,)
 
     def value(self, expr: Expr) -> Number:
-        return evaluate(expr, self.ctx, self.resolve)
-
-    def remembered(self, expr: Expr) -> Number:
-        """For the side of a statement that its mutants share."""
-        if expr not in self._known:
-            self._known[expr] = self.value(expr)
-        return self._known[expr]
+        return compiled(expr)(self.resolve)
 
     def resolve(self, node: Expr) -> Number:
-        if node not in self._known:
-            self._known[node] = self.compute(node)
-        return self._known[node]
+        if (value := self.values.get(node)) is not None:
+            return value
+        known = self._known[ctx.prec]
+        if (value := known.get(node)) is None:
+            value = known[node] = self.compute(node)
+        return value
 
     def compute(self, node: Expr) -> Number:
+        if isinstance(node, Slope) and node.variable.is_Symbol:
+            return derivative(
+                lambda x: self.moved(node.variable, x, node.held).value(node.operand),
+                self.resolve(node.variable),
+            )
+        if isinstance(node, RootOrZero) and not any(x.has(s.r) for x in node.operand.atoms(Operator)):
+            return self._root_or_zero(node.operand)
         raise Unavailable(f"{node} has no value in this setting")
 
-    def difference_quotient(self, at: Callable[[Number], Number], centre: Number) -> Number:
-        if self.ctx is INTERVAL:
-            raise Unavailable("a difference quotient encloses no derivative")
-        step = STEP * (abs(centre) or 1)
-        above, below = at(centre + step), at(centre - step)
-        flat = abs(above - below) <= abs(above) * STEP * self.resolution
-        return REAL.zero if flat else (above - below) / (2 * step)
+    def moved(self, variable: Symbol, value: Dual, held: Sequence[Symbol]) -> "Point":
+        """This point, with one variable moved by an ε and all that depends on it following."""
+        return Point({**self.values, variable: value})
+
+    def _root_or_zero(self, expr: Expr) -> Number:
+        def height(r: Number) -> Number:
+            value = compiled(expr)(lambda node: r if node == s.r else self.resolve(node))
+            if isinstance(value, Dual):
+                raise Unavailable("a root has no derivative here")
+            return value
+
+        signs = [sign(height(r)) for r in _ROOT_SCAN]
+        roots = [at for at, (here, after) in enumerate(itertools.pairwise(signs)) if here in (0, -after)]
+        if len(roots) > 1:
+            raise Unavailable("the equation has more than one root")
+        if not roots or signs[roots[0]] == 0:
+            return _ROOT_SCAN[roots[0]] if roots else ZERO
+        # In the odds r/(1 − r), no step can leave the range.
+        above, falls = _ROOT_SCAN[roots[0] + 1], signs[roots[0]]
+        odds = decreasing_root(lambda x: falls * height(x / (1 + x)), above / (1 - above))
+        return odds / (1 + odds)
 
 
 @dataclass(frozen=True)
 class Path:
-    """`point(size)` nears the setting's limit as the size grows. The last size is the square of the one
-    before."""
+    """`point(size)` nears the setting's limit as the size grows.
+
+    The sizes are 10 to each of `exponents`, which double. Those in `further` cost more, and are tried only
+    if the others leave the trend open.
+    """
 
     name: str
     size_name: str
-    sizes: Sequence[int]
     point: Callable[[int], Point]
-
-
-def powers_of_ten(*exponents: int) -> tuple[int, ...]:
-    return tuple(10**exponent for exponent in exponents)
+    exponents: Sequence[int] = (1, 2, 4, 8, 16, 32)
+    further: Sequence[int] = (256, 512, 1024)

@@ -1,99 +1,192 @@
 """Checks of exact statements: identities and inequalities, point by point."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from enum import Enum, auto
 
+from flint import arb, ctx
 from sympy import Expr
 
-from eigencheck.language.evaluation import (
-    REAL,
-    Number,
-    Unavailable,
-    Undefined,
-    enclosure_text,
-    endpoints,
-    short,
-)
+from eigencheck.language.evaluation import Unavailable, Undefined
 from eigencheck.language.statements import Inequality, Statement
+from eigencheck.language.typesetting import plain
 from eigencheck.verification.evidence import Counterexample, Evidence, Kind, Outcome
 
+from . import domains
+from .arithmetic import Imprecise, Singular, sign
+from .formulas import SIGNS, holds
 from .points import Point
+from .wording import enclosure, short
+
+# Sides that agree to 2⁻⁴⁰ are too close to tell apart. The first few such points get every precision.
+_CLOSE, _THOROUGH_POINTS = 2.0**-40, 6
 
 
-def judge(statement: Statement, points: Iterable[Point]) -> Evidence:
-    lhs, rhs = map(statement.setting.unfold, statement.sides())
-    gaps, resolution, without_value, unclear = [], REAL.zero, None, 0
-    for point in points:
-        exact_side = point.remembered(lhs)
+class Finding(Enum):
+    OUTSIDE = auto()
+    HOLDS = auto()
+    CLOSE = auto()
+    FAILS = auto()
+    NO_VALUE = auto()
+    UNKNOWN = auto()
+
+
+class Check:
+    """One statement, unfolded. `reason` is why the last point had no value, or could not be judged."""
+
+    def __init__(self, statement: Statement) -> None:
+        self.statement, unfold = statement, statement.setting.unfold
+        self.lhs, self.rhs = map(unfold, statement.sides())
+        self.requires = tuple(map(unfold, statement.requires))
+        self.presumes = tuple(map(unfold, statement.presumes))
+        self.conditions = domains.conditions(statement.setting)
+        self.signs = SIGNS[statement.relation if isinstance(statement, Inequality) else "=="]
+        self.reason = ""
+
+    def views(self, point: Point) -> Iterable[Point]:
+        return point.modes() if any(map(domains.is_about_a_mode, (self.lhs, self.rhs))) else (point,)
+
+    def require_real_values(self, point: Point) -> None:
+        """Raises `Undefined` only away from every border, since x log x has a value at 0 by continuity."""
+        for condition in self.requires:
+            for view in point.modes() if domains.is_about_a_mode(condition) else (point,):
+                if not holds(condition, view.resolve) and not holds(condition, view.resolve, ties=False):
+                    raise Undefined(f"it needs {plain(condition)}")
+
+    def examine(self, point: Point, thorough: bool = True) -> tuple[Finding, int]:
+        """What is certain at the point, and at which precision that showed."""
+        finding, used = Finding.UNKNOWN, point.precisions[0]
+        for precision in point.precisions:
+            try:
+                with ctx.workprec(precision):
+                    finding, used = self._examine(point), precision
+                if finding is not Finding.CLOSE or not thorough:
+                    break
+            except Undefined as error:
+                self.reason = str(error)
+                return Finding.NO_VALUE, precision
+            except Unavailable as error:
+                self.reason = str(error)
+                if not isinstance(error, Imprecise):
+                    break
+        return finding, used
+
+    def _examine(self, point: Point) -> Finding:
+        if not domains.admits(point, self.conditions):
+            return Finding.OUTSIDE
         try:
-            formula = point.value(rhs)
-        except Undefined as error:
-            # A point with two numbers to compare is the more telling counterexample.
-            without_value = without_value or undefined(point, error)
-            continue
-        gap = relative_gap(exact_side, formula)
-        resolution = max(resolution, point.resolution)
-        outcome = _outcome(statement, gap, abs(formula), point, lhs - rhs)
-        unclear += outcome is Outcome.UNDECIDED
-        if outcome is Outcome.REFUTES:
-            summary = f"The left side is {short(exact_side, 12)} and the right side {short(formula, 12)}."
-            if exact_side == formula:
-                summary = f"Both sides are {short(formula, 12)}, so the inequality is not strict."
-            example = Counterexample(
-                summary, point.label, enclosures(point, {"left side": lhs, "right side": rhs})
-            )
-            return Evidence(Kind.NUMERIC, Outcome.REFUTES, summary, counterexample=example)
-        gaps.append(gap)
-    if without_value:
-        return without_value
-    if unclear:
-        summary = f"At {unclear} of {len(gaps)} points the arithmetic cannot tell the two sides apart."
-        return Evidence(Kind.NUMERIC, Outcome.UNDECIDED, summary)
-    if isinstance(statement, Inequality):
-        least = min(statement.direction * gap if abs(gap) > resolution else 0 for gap in gaps)
-        summary = (
-            f"It holds at all {len(gaps)} points. The least relative margin is {short(REAL.mpf(least), 2)}."
+            if not domains.admits(point, self.presumes):
+                raise Singular("a power of a negative number is a matter of convention")
+            lhs, rhs = point.value(self.lhs), point.value(self.rhs)
+        except Unavailable:
+            self.require_real_values(point)
+            raise
+        try:
+            finding = Finding.HOLDS if sign(lhs - rhs) in self.signs else Finding.FAILS
+        except Imprecise:
+            if not arb(lhs - rhs).rad() < _CLOSE * (abs(arb(lhs)) + abs(arb(rhs))).max(self._least_scale):
+                raise
+            finding = Finding.CLOSE
+        try:
+            self.require_real_values(point)
+        except Unavailable:
+            # Unequal sides fail the statement, whether or not it has a value as it was typed.
+            if finding is not Finding.FAILS:
+                raise
+        return finding
+
+    @property
+    def _least_scale(self) -> arb:
+        """A side that is plainly 0 gives no scale of its own."""
+        return arb(2) ** (-ctx.prec // 2) if 0 in (self.lhs, self.rhs) else arb(0)
+
+    def is_certain_at(self, point: Point) -> bool:
+        return all(
+            map(point.certifies, (self.lhs, self.rhs, *self.requires, *self.presumes, *self.conditions))
         )
+
+
+def judge(check: Check, points: Iterable[Point], whole_domain: bool = False) -> Evidence:
+    """With `whole_domain`, every point of the domain is among `points`."""
+    counts: Counter[Finding] = Counter()
+    without_value = None
+    resolution, is_certain = 0.0, whole_domain
+    for view in (view for point in points for view in check.views(point)):
+        finding, precision = check.examine(view, thorough=counts[Finding.CLOSE] < _THOROUGH_POINTS)
+        counts[finding] += 1
+        is_certain = is_certain and check.is_certain_at(view)
+        with ctx.workprec(precision):
+            if finding is Finding.CLOSE:
+                resolution = max(resolution, _resolution(check, view))
+            elif finding is Finding.FAILS:
+                return _failure(check, view, finding)
+            elif finding is Finding.NO_VALUE:
+                # A later point may have two numbers to compare, which is more telling.
+                without_value = without_value or _failure(check, view, finding)
+    return without_value or _without_failure(check, counts, resolution, is_certain)
+
+
+def _resolution(check: Check, point: Point) -> float:
+    lhs, rhs = arb(point.value(check.lhs)), arb(point.value(check.rhs))
+    scale = abs(lhs) + abs(rhs)
+    return float(((lhs - rhs).rad() / (scale if scale > 0 else 1)).upper())
+
+
+def _without_failure(check: Check, counts: Counter[Finding], resolution: float, is_certain: bool) -> Evidence:
+    held, close, unknown = (counts[each] for each in (Finding.HOLDS, Finding.CLOSE, Finding.UNKNOWN))
+    if not held + close:
+        cause = (
+            f"No point could be judged: {check.reason}." if unknown else "No point of the domain was found."
+        )
+        return Evidence(Kind.NUMERIC, Outcome.UNDECIDED, cause)
+    if is_certain and not close + unknown:
+        where = "at the domain's one point" if held == 1 else f"at each of the domain's {held} points"
+        return Evidence(Kind.NUMERIC, Outcome.SUPPORTS, f"Exact values or enclosures show it {where}.")
+    if not held and 0 not in check.signs:
+        summary = f"At all {close} points the two sides are too close to tell which is larger."
+        return Evidence(Kind.NUMERIC, Outcome.UNDECIDED, summary)
+    summary = f"There is no counterexample at {held + close} point{'s' if held + close > 1 else ''}."
+    if close:
+        digits = min(100, -int(arb(resolution or 1e-300).log_base(10).mid().fmpq().ceil()))
+        where = f"At {close} of them the" if held else "The"
+        summary += f" {where} two sides agree to {digits} digits or more."
+    if unknown:
+        summary += f" {unknown} more could not be judged, such as one where {check.reason}."
+    return Evidence(Kind.NUMERIC, Outcome.AGREES, summary, resolution=resolution)
+
+
+def _failure(check: Check, point: Point, finding: Finding) -> Evidence:
+    is_certain, shown = check.is_certain_at(point), {}
+    if finding is Finding.NO_VALUE:
+        summary = f"The formula has no real value at a point of its domain: {check.reason}."
     else:
-        summary = f"The two sides agree to a relative {short(resolution, 1)} at all {len(gaps)} points."
-    return Evidence(Kind.NUMERIC, Outcome.SUPPORTS, summary, resolution=float(resolution))
-
-
-def _outcome(statement: Statement, gap: Number, scale: Number, point: Point, difference: Expr) -> Outcome:
-    """What looks like a failure counts only once interval arithmetic confirms it, where there is any."""
-
-    def allows(sign: Number) -> bool:
-        if not isinstance(statement, Inequality):
-            return bool(sign == 0)
-        return bool(statement.direction * sign > 0 or (sign == 0 and not statement.strict))
-
-    seen = REAL.sign(gap) if abs(gap) > point.resolution else 0
-    if allows(seen):
-        return Outcome.SUPPORTS
-    try:
-        ends = endpoints(point.enclosed().value(difference))
-    except Unavailable:
-        return Outcome.REFUTES if seen else Outcome.UNDECIDED
-    if not isinstance(statement, Inequality) and max(map(abs, ends)) <= point.resolution * scale:
-        return Outcome.SUPPORTS
-    possible = {allows(sign) for sign in (-1, 0, 1) if REAL.sign(ends[0]) <= sign <= REAL.sign(ends[1])}
-    return Outcome.UNDECIDED if len(possible) > 1 else Outcome.SUPPORTS if possible.pop() else Outcome.REFUTES
-
-
-def relative_gap(lhs: Number, rhs: Number) -> Number:
-    return REAL.zero if lhs == rhs else (lhs - rhs) / max(abs(lhs), abs(rhs))
-
-
-def undefined(point: Point, error: Undefined) -> Evidence:
-    summary = f"The formula has no value at a point of its domain: {error}."
+        lhs, rhs = point.value(check.lhs), point.value(check.rhs)
+        left, right = short(lhs, 12), short(rhs, 12)
+        summary = f"The left side is {left} and the right side {right}."
+        shown = enclosures(point, {"left side": check.lhs, "right side": check.rhs})
+        if sign(lhs - rhs) == 0:
+            summary = f"Both sides are exactly {right}, so the inequality is not strict."
+        elif left == right:
+            summary = f"Both sides are about {left}, but left − right is {short(lhs - rhs)}."
+            if shown and (gap := enclosure(lhs - rhs)):
+                shown["left − right"] = gap
+    if not is_certain:
+        summary += " That rests on a search or on floating point, so it is not certain."
+    outcome = Outcome.REFUTES if is_certain else Outcome.DOUBTS
     return Evidence(
-        Kind.NUMERIC, Outcome.REFUTES, summary, counterexample=Counterexample(summary, point.label)
+        Kind.NUMERIC, outcome, summary, counterexample=Counterexample(summary, point.label, shown)
     )
 
 
-def enclosures(point: Point, quantities: dict[str, Expr]) -> dict[str, tuple[str, str]]:
+def enclosures(point: Point, quantities: Mapping[str, Expr]) -> dict[str, tuple[str, str]]:
     """Rigorous intervals for the quantities, or nothing if one of them has none."""
-    try:
-        enclosed = point.enclosed()
-        return {name: enclosure_text(enclosed.value(expr)) for name, expr in quantities.items()}
-    except Unavailable:
-        return {}
+    with suppress(Unavailable, Undefined):
+        found = {
+            name: ends
+            for name, expr in quantities.items()
+            if point.certifies(expr) and (ends := enclosure(point.value(expr)))
+        }
+        if len(found) == len(quantities):
+            return found
+    return {}

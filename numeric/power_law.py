@@ -1,308 +1,356 @@
-"""Kernel regression on infinite power laws: the exact equations, solved with the exact sums."""
+"""A regression on an infinite spectrum, as a point: the exact equations, solved with the exact sums."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, lru_cache, partial
+from typing import Literal, Protocol
 
-from sympy import Expr
+from flint import arb, ctx, fmpq
+from sympy import Expr, S, Symbol, oo
 
-from eigencheck.claims.estimates import EQ_71, kernel
 from eigencheck.language import symbols as s
-from eigencheck.language.evaluation import (
-    INTERVAL,
-    REAL,
-    Context,
-    Number,
-    Unavailable,
-    Undefined,
-    evaluate,
-    short,
-)
-from eigencheck.language.operators import ModeIntegral, ModeSum, RootOrZero, Slope
-from eigencheck.language.settings import NoiseRule, PowerLaw
+from eigencheck.language.evaluation import REAL, Unavailable, Undefined
+from eigencheck.language.operators import ModeIntegral, ModeSum
 from eigencheck.language.summands import Term, UnsupportedSummand, split
+from eigencheck.language.typesetting import plain
 
-from .eigensum import SUM_DIGITS, Divergent, PowerLawTask, eigensum, exact, mode_integral, power
-from .points import Path, Point, powers_of_ten
-from .roots import decreasing_root, enclose_root
+from . import arithmetic as ar
+from . import regression
+from .arithmetic import ZERO, Dual, Number, derivative, divide, rational, sign
+from .eigensum import SUM_BITS, Balls, PowerLawTask, eigensum, mode_integral
+from .points import Point
+from .regression import State
+from .roots import decreasing_root
+from .wording import exactly
 
-# A gap of relative size 1/n must stay resolved by the sums.
-SIZES = powers_of_ten(1, 2, 3, 4, 6, 9, 12, 20, 40)
-# Where no such gap is taken, n can go on until even n^−0.01 has died out.
-FAR_SIZES = SIZES + powers_of_ten(500, 1000)
-_ANCHOR = 10**6
-_ROOT_DIGITS = SUM_DIGITS - 4
+_LEARNED = Term(S.One, S.Zero, S.One)
+_SEARCHED = (s.best_test, s.best_r, s.critical_noise)
+_FIRST_MODES = "first modes (λ, v²)"
+_SWAP = {s.kappa: s.gamma, s.gamma: s.kappa}
+# Past this threshold γ every mode is all but unlearned.
+_LARGEST_GAMMA = 10**6
 
 
-def _task(alpha: str, beta: str, *head: tuple[str, str]) -> PowerLawTask:
-    return PowerLawTask(Fraction(alpha), Fraction(beta), tuple((Fraction(x), Fraction(y)) for x, y in head))
+class Spectrum(Protocol):
+    """An infinite spectrum with its target. `is_rigorous` says whether its balls surely hold the sums."""
+
+    is_rigorous: bool
+
+    def __hash__(self) -> int: ...
+
+    @property
+    def exponents(self) -> dict[Symbol, fmpq]: ...
+
+    @property
+    def label(self) -> dict[str, str]: ...
+
+    def eigenvalue(self, index: Number) -> Number:
+        """About that of the mode with this index."""
+
+    def total(self, term: Term, pole: arb, start: Expr | None, twice: bool) -> arb:
+        """The term's sum, or its integral from `start`, at κ = `pole`. `twice` asks for a second opinion."""
 
 
-TASKS = (
-    _task("2", "1.5"),
-    _task("1.5", "1.5"),
-    _task("2", "3"),  # β = α + 1
-    _task("1.5", "3"),  # β = 2α
-    _task("2", "4.9"),  # β near 2α + 1
-    _task("1.01", "1.3"),  # α near 1
-    _task("1.01", "2.8"),
-    _task("3", "1.01"),  # β near 1
-    _task("10", "4"),  # large α
-    _task("10", "20.5"),
-    _task("4", "5.5", ("30", "0"), ("2", "7"), ("1/50", "1/3")),  # first modes off the power law
-)
-_RATIO_ROOTS = (Fraction(0), Fraction(3, 10), Fraction(9, 10))
-_RELATIVE_NOISES = (Fraction(0), Fraction(1, 5), Fraction(12))
+class PowerSpectrum(PowerLawTask):
+    is_rigorous = True
 
-_KERNEL = kernel()
-_Z = _KERNEL.unfold(s.z)
-_LEARNED = split(_Z.operand)[0][1]
-_RISK = _KERNEL.unfold(s.test)
-_RISK_SLOPE = _RISK.diff(s.kappa)
+    @property
+    def exponents(self) -> dict[Symbol, fmpq]:
+        return {s.alpha: rational(self.alpha), s.beta: rational(self.beta)}
+
+    @property
+    def label(self) -> dict[str, str]:
+        label = dict(zip("αβ", map(exactly, self.exponents.values()), strict=True))
+        if self.head:
+            label[_FIRST_MODES] = ", ".join(f"({lam}, {v2})" for lam, v2 in self.head)
+        return label
+
+    def eigenvalue(self, index: Number) -> Number:
+        return arb(index) ** -arb(rational(self.alpha))
+
+    def total(self, term: Term, pole: arb, start: Expr | None, twice: bool) -> arb:
+        """Arb's enclosure, which is widened to hold mpmath's value too. Searches do without the second."""
+        if start is None:
+            summed = partial(eigensum, self, term)
+        elif start.is_Rational and start >= 0:
+            summed = partial(mode_integral, self, term, start=Fraction(start.p, start.q))
+        else:
+            raise Unavailable("an integral must start at a rational number that is not negative")
+        ball = summed(pole, ctx=Balls).ball
+        return ball.union(arb(summed(REAL.mpf(pole), ctx=REAL).value)) if twice else ball
+
+
+@lru_cache(maxsize=2**16)
+def _total_at(spectrum: Spectrum, term: Term, pole: arb, start: Expr | None, twice: bool) -> arb:
+    return spectrum.total(term, pole, start, twice)
+
+
+def _total(spectrum: Spectrum, term: Term, start: Expr | None, twice: bool, pole: Number) -> Number:
+    order = rational(term.pole_order)
+    if order == 0:
+        return _total_at(spectrum, term, arb(1), start, twice)
+    if isinstance(pole, Dual):
+        value = _total(spectrum, term, start, twice, pole.value)
+        steeper = _total(spectrum, replace(term, pole_order=term.pole_order + 1), start, twice, pole.value)
+        return Dual(pole.tag, value, -order * steeper * pole.slope)
+    if sign(pole) <= 0:
+        raise ar.Singular("κ is zero")
+    # Over the ball, each λ + κ changes by no larger a factor than κ does, and every term is positive.
+    centre = arb(pole).mid()
+    total = _total_at(spectrum, term, centre, start, twice)
+    return total if arb(pole).is_exact() else total * ((pole / centre) ** -arb(order)).union(arb(1))
+
+
+def _learned(spectrum: Spectrum, gamma: Number) -> Number:
+    return _total(spectrum, _LEARNED, None, False, gamma)
+
+
+@lru_cache(maxsize=1024)
+def _terms(summand: Expr) -> tuple[Symbol, tuple[tuple[Expr, Term], ...]]:
+    """Which of κ and γ its poles are at, and its terms."""
+    for pole, swap in ((s.kappa, {}), (s.gamma, _SWAP)):
+        try:
+            return pole, tuple((x.xreplace(swap), term) for x, term in split(summand.xreplace(swap)))
+        except UnsupportedSummand as error:
+            reason = str(error)
+    raise Unavailable(reason)
+
+
+class Sums(Point):
+    """The sums over a spectrum, given the state. `fixed` values what does not move with the ridge."""
+
+    precisions = (SUM_BITS,)
+
+    def __init__(
+        self,
+        spectrum: Spectrum,
+        values: Mapping[Symbol, Number],
+        fixed: Callable[[Expr], Number],
+        twice: bool,
+    ) -> None:
+        super().__init__(values)
+        self.spectrum, self._fixed, self._twice = spectrum, fixed, twice
+
+    def modes(self) -> Sequence[Point]:
+        raise Unavailable("a single mode of an infinite spectrum has no value")
+
+    def compute(self, node: Expr) -> Number:
+        if isinstance(node, ModeSum | ModeIntegral):
+            (pole, terms), start = _terms(node.operand), node.args[1] if len(node.args) > 1 else None
+            at = self.resolve(pole)
+            parts = (self.value(x) * _total(self.spectrum, term, start, self._twice, at) for x, term in terms)
+            return sum(parts, ZERO)
+        if node == s.r:
+            return 1 - divide(_learned(self.spectrum, self.resolve(s.gamma)), self.resolve(s.n))
+        return self._fixed(node) if node.is_Symbol else super().compute(node)
+
+    def moved(self, variable: Symbol, value: Dual, held: Sequence[Symbol]) -> Point:
+        """n and k stay, since the ridge and the noise are given as sequences in n."""
+        names = (s.n, s.delta, s.kappa, s.gamma, s.r, *([s.k] if s.k in self.values else []))
+        state = {each: self.resolve(each) for each in names}
+        if (
+            variable in (s.delta, s.kappa, s.gamma, s.r)
+            and {*held} <= {s.n, s.k}
+            and (not held or s.n in held)
+        ):
+            z = partial(_learned, self.spectrum)
+            state = regression.moved_state(state, z, variable, value, (s.n, s.k), z)
+            return Sums(self.spectrum, {**self.values, **state}, self._fixed, self._twice)
+        if variable not in (s.noise, s.relative_noise) or held:
+            raise Unavailable(f"no derivative by {variable} is defined on an infinite spectrum")
+
+        def unmoved(node: Expr) -> Number:
+            if node in (s.noise, s.relative_noise, s.best_test, s.best_r):
+                raise Unavailable(f"the derivative of {node} by the noise is not known")
+            return self._fixed(node)
+
+        return Sums(self.spectrum, {**self.values, **state, variable: value}, unmoved, self._twice)
 
 
 @dataclass(frozen=True)
 class Ridge:
-    """How κ is set: by r (`ratio`), by δ = n^amount (`power`), as κ|δ=0 · n^(α·amount) (`raised`), or
-    `best`."""
+    """`amount` is r (`ratio`), δ (`delta`), or γ over its ridgeless value (`raised`)."""
 
-    rule: str
-    amount: Fraction = Fraction(0)
+    rule: Literal["ratio", "delta", "raised", "best"]
+    amount: Expr = S.Zero
 
     def __str__(self) -> str:
-        return {
-            "ratio": f"r = {float(self.amount):g}",
-            "power": f"δ = n^{float(self.amount):g}",
-            "raised": f"κ = n^({self.amount}·α) times its ridgeless value",
-            "best": "best ridge",
-        }[self.rule]
+        amount = plain(self.amount)
+        raised = f"κ = {amount} times its ridgeless value"
+        return {"ratio": f"r = {amount}", "delta": f"δ = {amount}", "raised": raised}.get(
+            self.rule, "best ridge"
+        )
+
+
+RIDGELESS, BEST = Ridge("ratio"), Ridge("best")
 
 
 @dataclass(frozen=True)
-class Noise:
-    rule: NoiseRule
-    amount: Fraction = Fraction(0)
+class Regressions:
+    """One regression at each n. `risk` is the setting's own test error, unfolded."""
 
-    def __str__(self) -> str:
-        name = {"constant": "σ² = ", "dominant": "relative noise = √n · "}.get(self.rule, "relative noise = ")
-        return f"{name}{short(exact(self.amount, REAL), 15)}"
-
-
-_RIDGELESS = Ridge("ratio")
-
-
-class _Sums(Point):
-    """The eigensums of a task, at the point's κ."""
-
-    def __init__(self, task: PowerLawTask, values: Mapping[Expr, Number], ctx: Context) -> None:
-        super().__init__(values, ctx)
-        self.task = task
-
-    def compute(self, node: Expr) -> Number:
-        if not isinstance(node, ModeSum | ModeIntegral):
-            return super().compute(node)
-        try:
-            parts = [
-                self.value(coefficient) * self._total(node, term) for coefficient, term in split(node.operand)
-            ]
-        except Divergent as error:
-            raise Undefined(f"a sum diverges: {error}") from error
-        except UnsupportedSummand as error:
-            raise Unavailable(str(error)) from error
-        return self.ctx.fsum(parts)
-
-    def _total(self, node: Expr, term: Term) -> Number:
-        kappa = self.resolve(s.kappa)
-        if isinstance(node, ModeSum):
-            return _eigensum(self.task, term, kappa, self.ctx)
-        return mode_integral(self.task, term, kappa, Fraction(str(node.args[1])), self.ctx).within(self.ctx)
-
-
-@lru_cache(maxsize=2**16)
-def _eigensum(task: PowerLawTask, term: Term, kappa: Number, ctx: Context) -> Number:
-    return eigensum(task, term, kappa, ctx).within(ctx)
-
-
-@cache
-def _kappa(task: PowerLawTask, n: int, ridge: Ridge, ctx: Context) -> Number:
-    """The root of equation 65."""
-    if ridge.rule == "raised":
-        return _kappa(task, n, _RIDGELESS, ctx) * power(ctx.mpf(n), task.alpha * ridge.amount, ctx)
-
-    def excess(kappa: Number, ctx: Context) -> Number:
-        z = _eigensum(task, _LEARNED, kappa, ctx)
-        if ridge.rule == "ratio":
-            return ctx.log(z / exact(n * (1 - ridge.amount), ctx))
-        return ctx.log((z + power(ctx.mpf(n), ridge.amount, ctx) / kappa) / n)
-
-    if ctx is INTERVAL:
-        return enclose_root(partial(excess, ctx=ctx), _kappa(task, n, ridge, REAL), _ROOT_DIGITS - 4)
-    return decreasing_root(partial(excess, ctx=REAL), power(REAL.mpf(n), -task.alpha, REAL), _ROOT_DIGITS)
-
-
-def _risk_slope(task: PowerLawTask, n: int, kappa: Number, noise: Number) -> Number:
-    return _Sums(task, {s.kappa: kappa, s.n: REAL.mpf(n), s.noise: noise}, REAL).value(_RISK_SLOPE)
-
-
-@cache
-def _base_risk(task: PowerLawTask, n: int, ctx: Context) -> Number:
-    return _Sums(
-        task, {s.kappa: _kappa(task, n, _RIDGELESS, ctx), s.n: ctx.mpf(n), s.noise: ctx.zero}, ctx
-    ).value(_RISK)
-
-
-@cache
-def _best_kappa(task: PowerLawTask, n: int, relative_noise: Number) -> Number:
-    """A local minimum of the risk. The check of equation 85 compares it with the other ridges."""
-    ridgeless, unit = _kappa(task, n, _RIDGELESS, REAL), _base_risk(task, n, REAL)
-
-    def fall(kappa: Number) -> Number:
-        return -kappa * _risk_slope(task, n, kappa, relative_noise * unit) / unit
-
-    # With v² = λ and no noise the slope at zero ridge is exactly 0, which the sums give only as rounding.
-    if fall(ridgeless) <= PowerLawPoint.resolution:
-        return ridgeless
-    if n <= _ANCHOR:
-        return decreasing_root(fall, ridgeless, _ROOT_DIGITS - 6)
-    start = ridgeless * _best_kappa(task, _ANCHOR, relative_noise) / _kappa(task, _ANCHOR, _RIDGELESS, REAL)
-    return decreasing_root(fall, start, _ROOT_DIGITS - 6, reach=REAL.one / 1000)
-
-
-class PowerLawPoint(_Sums):
-    resolution = REAL.mpf(10) ** (12 - SUM_DIGITS)
-
-    def __init__(self, task: PowerLawTask, n: int, ridge: Ridge, noise: Noise, ctx: Context = REAL) -> None:
-        # The paper asks for a limit at β = α + 1. The sums are exact there; only the formulas step aside.
-        aside = Fraction(task.beta == task.alpha + 1, 10 ** (SUM_DIGITS + 2))
-        values = {s.n: ctx.mpf(n), s.alpha: exact(task.alpha, ctx), s.beta: exact(task.beta + aside, ctx)}
-        super().__init__(task, values, ctx)
-        self.n, self.ridge, self.noise = n, ridge, noise
+    spectrum: Spectrum
+    risk: Expr
+    ridge: Ridge = RIDGELESS
+    noise: tuple[Symbol, Expr] = (s.relative_noise, S.Zero)
+    features: Expr = oo
+    parameters: tuple[tuple[Symbol, fmpq], ...] = ()
 
     @property
     def label(self) -> dict[str, str]:
-        label = {"α": f"{float(self.task.alpha):g}", "β": f"{float(self.task.beta):g}"}
-        if self.task.head:
-            label["first modes (λ, v²)"] = ", ".join(f"({lam}, {v2})" for lam, v2 in self.task.head)
-        return label | {"ridge": str(self.ridge), "noise": str(self.noise), "n": short(REAL.mpf(self.n))}
+        label = self.spectrum.label | Point(dict(self.parameters)).label
+        if self.features != oo:
+            label["k"] = plain(self.features)
+        name = "σ²" if self.noise[0] == s.noise else "relative noise"
+        return label | {"ridge": str(self.ridge), name: plain(self.noise[1])}
 
-    def enclosed(self) -> Point:
-        return point(self.task, self.n, self.ridge, self.noise, INTERVAL)
+    def __str__(self) -> str:
+        shortened = {"ridge": str(self.ridge), _FIRST_MODES: "first modes off the power law"}
+        return ", ".join(shortened.get(name, f"{name} = {text}") for name, text in self.label.items())
 
-    def _at(self, ridge: Ridge) -> "PowerLawPoint":
-        return point(self.task, self.n, ridge, self.noise, self.ctx)
+
+class PowerLawPoint(Sums):
+    def __init__(self, regressions: Regressions, n: int) -> None:
+        values = {s.n: fmpq(n), **regressions.spectrum.exponents, **dict(regressions.parameters)}
+        super().__init__(regressions.spectrum, values, self._quantity, twice=True)
+        self.regressions, self.n = regressions, n
+        self._state: State | None = None
+        if regressions.features != oo:
+            with ctx.workprec(SUM_BITS):
+                self.values = {**values, s.k: self._amount(regressions.features)}
+
+    @property
+    def label(self) -> dict[str, str]:
+        return self.regressions.label | {"n": exactly(fmpq(self.n))}
+
+    def certifies(self, expr: Expr) -> bool:
+        """The best ridge is found by a search, which could miss a narrow dip."""
+        is_searched = self.regressions.ridge == BEST or expr.has(*_SEARCHED)
+        return self.spectrum.is_rigorous and not is_searched and super().certifies(expr)
+
+    def _with(self, ridge: Ridge, noise: tuple[Symbol, Expr] | None = None) -> "PowerLawPoint":
+        return point(replace(self.regressions, ridge=ridge, noise=noise or self.regressions.noise), self.n)
+
+    def _amount(self, formula: Expr) -> Number:
+        try:
+            if sign(amount := Point(self.values).value(formula)) >= 0:
+                return amount
+        except Undefined:
+            pass
+        raise Unavailable(f"{plain(formula)} is negative or not real at this n")
 
     def compute(self, node: Expr) -> Number:
-        if isinstance(node, Slope):
-            return self.value(chain_rule(node))
-        if isinstance(node, RootOrZero):
-            return self._root_or_zero(node.operand)
-        quantities: dict[Expr, Callable[[], Number]] = {
-            s.kappa: self._kappa,
-            s.r: self._r,
-            s.relative_noise: self._relative_noise,
-            s.critical_noise: self._critical_noise,
-            s.delta: lambda: self.value(s.r * s.n * s.kappa),
-            s.base_test: lambda: _base_risk(self.task, self.n, self.ctx),
-            s.best_test: lambda: self._at(Ridge("best")).remembered(_RISK.xreplace({s.noise: EQ_71})),
-            s.best_r: lambda: self._at(Ridge("best")).resolve(s.r),
-        }
-        return quantities[node]() if node in quantities else super().compute(node)
+        ridge = self.regressions.ridge
+        if node == s.r and ridge.rule == "ratio" and (ridge.amount != 0 or s.k not in self.values):
+            return self._amount(ridge.amount)
+        if node == s.r and s.k not in self.values:
+            return divide(self.resolve(s.delta), self.n * self.resolve(s.kappa))
+        if node in (s.kappa, s.gamma, s.delta):
+            self._state = self._state or self._solved()
+            return self._state[node]
+        return super().compute(node)
 
-    def _kappa(self) -> Number:
-        if self.ridge.rule != "best":
-            return _kappa(self.task, self.n, self.ridge, self.ctx)
-        if self.ctx is INTERVAL:
-            raise Unavailable("the best ridge has no enclosure")
-        return _best_kappa(self.task, self.n, self.resolve(s.relative_noise))
+    def _quantity(self, node: Expr) -> Number:
+        """Whatever is asked of the test error follows the setting's definition of it."""
+        kind, amount = self.regressions.noise
+        if node == kind:
+            return self._amount(amount)
+        if node in (s.noise, s.relative_noise):
+            if amount == 0:
+                return ZERO
+            return self.resolve(kind) * ar.whole_power(
+                self.resolve(s.base_test), 1 if node == s.noise else -1
+            )
+        if node == s.base_test:
+            return self._with(RIDGELESS, (kind, S.Zero)).value(_without_noise(self._risk))
+        if node == s.best_test:
+            return self._with(BEST).value(self._risk)
+        if node == s.best_r:
+            return self._with(BEST).resolve(s.r)
+        if node == s.critical_noise:
+            return self._critical_noise()
+        raise Unavailable(f"{node} has no value in this setting")
 
-    def _r(self) -> Number:
-        if self.ridge.rule == "ratio":
-            return exact(self.ridge.amount, self.ctx)
-        if self.ridge.rule == "best" and self.resolve(s.kappa) == self._at(_RIDGELESS).resolve(s.kappa):
-            return self.ctx.zero
-        return 1 - self.value(_Z) / self.n
+    @property
+    def _risk(self) -> Expr:
+        if self.regressions.risk.has(s.test, *_SEARCHED):
+            raise Unavailable("the setting does not define the test error")
+        return self.regressions.risk
 
-    def _relative_noise(self) -> Number:
-        amount = exact(self.noise.amount, self.ctx)
-        if self.noise.rule == "constant":
-            return amount / self.resolve(s.base_test)
-        return amount * self.ctx.sqrt(self.n) if self.noise.rule == "dominant" else amount
+    def _solved(self) -> State:
+        n, k, ridge = self.values[s.n], self.values.get(s.k), self.regressions.ridge
+        z, amount = partial(_learned, self.spectrum), self._amount(ridge.amount)
+        if k is not None and sign(k) == 0:
+            raise Unavailable("there are no features")
+        if ridge.rule == "delta" or (ridge.rule == "ratio" and amount == 0):
+            return regression.state_at(n, k, amount, self._gamma(n, k, amount))
+        if ridge.rule == "ratio":
+            if not 0 < n * (1 - amount) < (k or n):
+                raise Unavailable("no ridge gives this fitting ratio")
+            gamma = self._gamma(n * (1 - amount), None, ZERO)
+            return regression.state_from_gamma(lambda _: n * (1 - amount), n, k, gamma)
+        ridgeless = self._with(RIDGELESS)
+        gamma = ridgeless.resolve(s.gamma) * amount if ridge.rule == "raised" else self._best_gamma()
+        if gamma is None or amount == 1:
+            return ridgeless._solved()
+        return regression.state_from_gamma(z, n, k, gamma)
+
+    def _gamma(self, n: Number, k: Number | None, ridge: Number) -> Number:
+        is_exact = all(isinstance(each, fmpq | None) for each in (n, k, ridge))
+        return (_cached_gamma if is_exact else _gamma)(self.spectrum, n, k, ridge)
+
+    def _risk_at(self, gamma: Number) -> Number:
+        n, k = self.values[s.n], self.values.get(s.k)
+        state = {s.gamma: gamma, s.kappa: gamma}
+        if k is not None or self._risk.has(s.delta):
+            state = regression.state_from_gamma(partial(_learned, self.spectrum), n, k, gamma)
+        return Sums(self.spectrum, {**self.values, **state}, self.resolve, twice=False).value(self._risk)
+
+    def _fall(self, gamma: Number) -> Number:
+        """−d log risk/d log γ."""
+        return -gamma * derivative(lambda x: ar.log(self._risk_at(x)), gamma)
+
+    def _best_gamma(self) -> Number | None:
+        """The local minimum next to the least risk on a scan of all ridges; nothing if that is at δ = 0."""
+        ridgeless = self._with(RIDGELESS).resolve(s.gamma)
+        scan, rise = [ridgeless], arb(1)
+        while scan[-1] < _LARGEST_GAMMA:
+            scan.append((ridgeless * rise.exp()).min(arb(2 * _LARGEST_GAMMA)).mid())
+            rise *= 4
+        best = min(range(len(scan)), key=lambda at: arb(self._risk_at(scan[at])).mid())
+        # With v² = λ and no noise the slope at zero ridge is exactly 0, which the sums give only nearly.
+        if best == 0 and not self._fall(ridgeless) > 0:
+            return None
+        # The search runs over the excess, so that it cannot step to a negative ridge.
+        start = scan[best] - ridgeless if best else ridgeless / 2
+        return ridgeless + decreasing_root(lambda excess: self._fall(ridgeless.mid() + excess), start)
 
     def _critical_noise(self) -> Number:
-        """The risk's slope at zero ridge is linear in the noise. This is where it vanishes."""
-        kappa, unit = self._at(_RIDGELESS).resolve(s.kappa), self.resolve(s.base_test)
-        clean, noisy = (_risk_slope(self.task, self.n, kappa, noise) for noise in (REAL.zero, unit))
-        return clean / (clean - noisy)
-
-    def _root_or_zero(self, expr: Expr) -> Number:
-        if self.ctx is INTERVAL:
-            raise Unavailable("the root has no enclosure")
-        known = tuple((symbol, self.resolve(symbol)) for symbol in sorted(expr.free_symbols - {s.r}, key=str))
-        return _root_or_zero(expr, known)
+        """Where the risk's slope at zero ridge vanishes, if that is linear in the relative noise."""
+        gamma = self._with(RIDGELESS).resolve(s.gamma)
+        noisy = (self._with(RIDGELESS, (s.relative_noise, S(noise))) for noise in range(3))
+        clean, once, twice = (derivative(each._risk_at, gamma) for each in noisy)
+        if not arb(clean - 2 * once + twice).contains(0):
+            raise Unavailable("the risk is not linear in the noise")
+        return divide(clean, clean - once)
 
 
-point = cache(PowerLawPoint)
+point = lru_cache(maxsize=2**14)(PowerLawPoint)
 
 
-@lru_cache(maxsize=256)
-def _root_or_zero(expr: Expr, known: tuple[tuple[Expr, Number], ...]) -> Number:
-    def height(r: Number) -> Number:
-        return evaluate(expr, REAL, Point(dict(known) | {s.r: r}, REAL).resolve)
+def _gamma(spectrum: Spectrum, n: Number, k: Number | None, ridge: Number) -> Number:
+    least = n if k is None else ar.smaller(n, k)
+    start = spectrum.eigenvalue(least) + divide(ridge, n)
+    return regression.solve_gamma(partial(_learned, spectrum), n, k, ridge, start)
 
-    grid = [REAL.mpf(step) / 16 for step in range(16)] + [
-        1 - REAL.mpf(10) ** -power for power in (2, 3, 5, 9)
-    ]
-    signs = [REAL.sign(height(r)) for r in grid]
-    crossings = [
-        step for step in range(len(grid) - 1) if signs[step] * signs[step + 1] < 0 or signs[step] == 0
-    ]
-    if len(crossings) > 1:
-        raise Undefined("the equation has more than one root")
-    if not crossings or signs[crossings[0]] == 0:
-        return grid[crossings[0]] if crossings else REAL.zero
-    bracket = grid[crossings[0]], grid[crossings[0] + 1]
-    return REAL.findroot(height, bracket, solver="anderson", tol=1e-70, maxsteps=300, verify=False)
+
+_cached_gamma = lru_cache(maxsize=2**14)(_gamma)
 
 
 @cache
-def chain_rule(slope: Slope) -> Expr:
-    """A slope as more eigensums. r moves through κ, by r = 1 − z/n."""
-    operand = slope.operand.replace(Slope, lambda *args: chain_rule(Slope(*args)))
-    operand = operand.xreplace({s.delta: s.r * s.n * s.kappa})
-    if slope.variable == s.relative_noise:
-        return operand.diff(s.relative_noise)
-    if slope.variable != s.r:
-        raise Unavailable(f"no slope in {slope.variable} is defined on power laws")
-    return operand.diff(s.r) - s.n * operand.diff(s.kappa) / _Z.diff(s.kappa)
-
-
-def _ridges(setting: PowerLaw) -> list[Ridge]:
-    fixed = [Ridge("ratio", root) for root in _RATIO_ROOTS]
-    return {
-        "zero": [_RIDGELESS],
-        "fixed-ratio": fixed,
-        "any": [*fixed, *(Ridge("raised", Fraction(amount)) for amount in ("1/2", "1", "3/2"))],
-        "best": [Ridge("best")],
-        "constant": [Ridge("power")],
-        "sublinear": [Ridge("power"), Ridge("power", Fraction(3, 4))],
-    }[setting.ridge]
-
-
-def paths(setting: PowerLaw, needs_noise: bool, far: bool = False) -> Iterator[Path]:
-    amounts = {"relative": _RELATIVE_NOISES, "zero": (Fraction(0),)}.get(setting.noise, (Fraction(1, 2),))
-    noises = [Noise(setting.noise, amount) for amount in (amounts if needs_noise else amounts[:1])]
-    for task in TASKS:
-        for ridge in _ridges(setting):
-            for noise in noises:
-                yield path(replace(task, head=()) if setting.pure else task, ridge, noise, far)
-
-
-def path(task: PowerLawTask, ridge: Ridge, noise: Noise, far: bool) -> Path:
-    name = f"α = {float(task.alpha):g}, β = {float(task.beta):g}, {ridge}, {noise}"
-    return Path(name, "n", FAR_SIZES if far else SIZES, lambda n: point(task, n, ridge, noise, REAL))
-
-
-def points(setting: PowerLaw) -> Iterator[Point]:
-    """For exact statements. Small n, where a margin such as κ/(α + 1) is still resolved."""
-    return (each.point(n) for each in paths(setting, needs_noise=False) for n in SIZES[:3])
+def _without_noise(risk: Expr) -> Expr:
+    noiseless = risk.xreplace({s.noise: S.Zero, s.relative_noise: S.Zero})
+    if noiseless.has(s.base_test):
+        raise Unavailable("the test error is defined by its own value at zero ridge")
+    return noiseless

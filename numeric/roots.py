@@ -1,39 +1,54 @@
-"""Roots of decreasing functions of a positive variable, found in its logarithm."""
+"""Roots of decreasing functions of a positive variable, found in its logarithm and enclosed."""
 
-from collections.abc import Callable
+from flint import arb, ctx
 
-from eigencheck.language.evaluation import INTERVAL, REAL, Number, Unavailable, endpoints
+from eigencheck.language.evaluation import Unavailable
 
-_MOST_STEPS = 1500
-_NEAR = 1e-6
+from .arithmetic import Function, Imprecise, Number
+
+_MOST_STEPS = 600
+_NEAR, _FARTHEST = 1e-6, 1e6
 
 
-def decreasing_root(
-    function: Callable[[Number], Number], start: Number, digits: int, reach: Number = 1
-) -> Number:
-    """The x > 0 where `function` turns from positive to negative, to a relative 10^−digits.
+def decreasing_root(function: Function, start: Number) -> arb:
+    """A ball, about as narrow as can be shown, in which `function` turns from positive to negative."""
+    root = _located(function, start)
+    # The function's own balls say how far from the root its sign is sure, unless it is very flat there.
+    width = (arb(function(root)).abs_upper() + arb(2) ** -ctx.prec).mid() * 4
+    widening = 4
+    while width < _NEAR:
+        low, high = (root * (1 - width)).mid(), (root * (1 + width)).mid()
+        if function(low) > 0 > function(high):
+            return low.union(high)
+        width, widening = width * widening, min(widening**2, 2 ** (ctx.prec // 8))
+    raise Imprecise("a root could not be enclosed")
 
-    Secant steps in log x. Until the root is bracketed a step is at most `reach`, which grows; after that,
-    bisection takes over whenever the secant leaves the bracket or stalls. No scale is assumed.
+
+def _located(function: Function, start: Number) -> arb:
+    """Secant steps in log x. No scale is assumed.
+
+    Until the root is bracketed a step is at most a multiple of the last, and a stall lengthens it.
+    After that, bisection takes over whenever the secant leaves the bracket or stalls.
     """
-    tolerance = REAL.mpf(10) ** -digits
     low = high = last = None
-    position = REAL.log(start)
+    position, reach = arb(start).log().mid(), arb(1)
     for _ in range(_MOST_STEPS):
-        point = REAL.exp(position)
-        height = function(point)
-        if height == 0:
+        point = position.exp().mid()
+        height = arb(function(point))
+        if height.contains(0):
             return point
+        height, tolerance = height.mid(), (1 + abs(position)) * arb(2) ** (8 - ctx.prec)
         low, high = (position, high) if height > 0 else (low, position)
         step = None
         if last is not None and height != last[1]:
-            step = height * (last[0] - position) / (height - last[1])
+            step = (height * (last[0] - position) / (height - last[1])).mid()
             if abs(step) < tolerance:
                 # A steep wall far away also gives a tiny step. Only a secant between near points is believed.
                 if abs(last[0] - position) < _NEAR:
                     return point
-                step = REAL.sign(height) * tolerance
-        stalled = last is not None and abs(height) > abs(last[1]) / 2
+                step = height.sgn() * tolerance
+        is_bracketed = low is not None and high is not None
+        stalled = last is not None and abs(height) > abs(last[1]) / (2 if is_bracketed else 3)
         if low is None or high is None:
             if (
                 step is None
@@ -41,20 +56,13 @@ def decreasing_root(
                 or (stalled and abs(step) < reach)
                 or abs(step) > 100 * reach
             ):
-                step = REAL.sign(height) * reach
-            reach *= 4
+                step = height.sgn() * reach
+            reach = (4 * abs(step)).max(_NEAR).mid()
+            if reach > _FARTHEST:
+                break
         elif high - low < tolerance:
             return point
         elif step is None or stalled or not low < position + step < high:
             step = (low + high) / 2 - position
-        last, position = (position, height), position + step
+        last, position = (position, height), (position + step).mid()
     raise Unavailable("no root was found")
-
-
-def enclose_root(function: Callable[[Number], Number], root: Number, digits: int) -> Number:
-    """An interval round `root` in which `function`, given in interval arithmetic, provably changes sign."""
-    width = root * REAL.mpf(10) ** -digits
-    low, high = root - width, root + width
-    if endpoints(function(INTERVAL.mpf(low)))[0] > 0 > endpoints(function(INTERVAL.mpf(high)))[1]:
-        return INTERVAL.mpf([low, high])
-    raise Unavailable("the root could not be enclosed")

@@ -1,28 +1,31 @@
 """The finite spectra, and the paths through them, on which statements about any spectrum are tried."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from fractions import Fraction
-from functools import cache, partial
+from functools import lru_cache, partial
 
-from sympy import Symbol
+from flint import fmpq
+from sympy import Expr
 
 from eigencheck.language import symbols as s
-from eigencheck.language.settings import Spectra, Sphere
+from eigencheck.language.evaluation import Unavailable
+from eigencheck.language.settings import MoreOfBoth, Setting, Spectra, Sphere
 
-from .points import Path, Point, powers_of_ten
-from .spectrum import Level, Problem, solve
+from . import domains
+from .arithmetic import ZERO, rational
+from .points import Path, Point
+from .regression import state_from_gamma
+from .spectrum import Level, Problem, SpectrumPoint, learned
 
-_SIZES = powers_of_ten(1, 2, 3, 4, 6, 9, 12, 24)
-_RANDOM_PROBLEMS = 6
-_solved = cache(solve)
+_RANDOM_PROBLEMS, _RANDOM_PAIRS, _REPAIRED_COPIES, _MOST_PATHS = 24, 40, 3, 24
+_point = lru_cache(maxsize=4096)(SpectrumPoint)
 
 
 def problem(eigenvalues: str, powers: str, counts: str, noise: str, n: int, k: int, ridge: str) -> Problem:
-    columns = (map(Fraction, column.split()) for column in (eigenvalues, powers, counts))
+    columns = (map(rational, column.split()) for column in (eigenvalues, powers, counts))
     levels = tuple(Level(*level) for level in zip(*columns, strict=True))
-    return Problem(levels, Fraction(noise), Fraction(n), Fraction(k), Fraction(ridge))
+    return Problem(levels, rational(noise), fmpq(n), fmpq(k), rational(ridge))
 
 
 # Small ones come first, since the first failure is the one shown. Each has a rank above min(n, k).
@@ -42,93 +45,149 @@ _CHOSEN = (
     problem("1e-5 1e-7", "1e4 1", "1 2", "1e-4", 1, 3, "1/3"),
     problem("1e5 1e3", "1e-4 1e-6", "700 900", "1e-6", 1000, 1001, "10"),
 )
-_UNLEARNABLE = problem("1 0", "0 1", "5 1", "1/2", 2, 3, "1")
-_LOW_RANK = problem("1", "1", "1", "1/2", 2, 3, "1")
+_LOW_RANK = (
+    problem("1", "1", "1", "1/2", 2, 3, "1"),
+    problem("1", "1", "1", "0", 2, 2, "1"),
+    problem("1 1/3", "1 2", "2 1", "1/5", 3, 7, "1/9"),
+    problem("1 1/3", "0 1", "1 1", "0", 900, 40, "1e-9"),
+)
+_DEGENERATE = (
+    problem("1 0", "0 1", "5 1", "1/2", 2, 3, "1"),
+    problem("1", "1", "4", "0", 2, 2, "1"),
+    problem("1", "1", "4", "1", 1, 2, "1"),
+    problem("1e30 1e-30", "1e-30 1e30", "1 9", "1e30", 2, 3, "1e-40"),
+    problem("1e-30", "1e-30", "1e40", "0", 10**30, 10**20, "1e40"),
+)
 
 
-def random_problem(rng: random.Random) -> Problem:
-    """Up to five levels spread over eight decades, with some powers and some noises zero."""
+def random_problem(rng: random.Random, most_levels: int = 5) -> Problem:
+    """Levels spread over eight decades, with some powers and some noises zero."""
 
-    def magnitude(low: int, high: int) -> Fraction:
-        return rng.randint(10, 99) * Fraction(10) ** rng.randint(low - 1, high - 1)
+    def magnitude(low: int, high: int) -> fmpq:
+        return rng.randint(10, 99) * fmpq(10) ** rng.randint(low - 1, high - 1)
 
     levels = [
         Level(
-            magnitude(-7, 0),
-            magnitude(-4, 0) * (place == 0 or rng.random() < 0.7),
-            Fraction(rng.randint(2, 30)),
+            magnitude(-6, 1),
+            magnitude(-4, 1) if place == 0 or rng.random() < 0.7 else ZERO,
+            fmpq(rng.randint(2, 30)),
         )
-        for place in range(rng.randint(2, 5))
+        for place in range(rng.randint(2, most_levels))
     ]
     least = rng.randint(1, int(sum(level.multiplicity for level in levels)) - 1)
     n, k = rng.sample([least, least + rng.randint(1, 40)], 2)
-    return Problem(
-        tuple(levels), magnitude(-3, 0) * rng.randint(0, 1), Fraction(n), Fraction(k), magnitude(-6, 1)
+    return Problem(tuple(levels), rng.choice((ZERO, magnitude(-3, 1))), fmpq(n), fmpq(k), magnitude(-6, 2))
+
+
+def _shaped(task: Problem, setting: Spectra) -> Problem:
+    assert task.k is not None
+    fewer, more = sorted((task.n, task.k))
+    if setting.side == "narrow" or setting.limit == "many-samples":
+        task = replace(task, n=more, k=fewer)
+    elif setting.side == "wide" or setting.kernel:
+        task = replace(task, n=fewer, k=None if setting.kernel else more)
+    if setting.teacher:
+        levels = tuple(Level(lam, lam * count, count) for lam, _, count in task.levels)
+        task = replace(task, levels=levels, noise=ZERO)
+    return replace(task, ridge=ZERO) if setting.ridgeless else task
+
+
+def _at_a_whole_gamma(task: Problem) -> Problem:
+    """With the ridge at which every quantity is rational, and so exact."""
+    for gamma in map(fmpq, range(1, 10)):
+        if task.ridge != 0 and learned(task.levels, gamma) < min(task.n, task.k or task.n):
+            state = state_from_gamma(partial(learned, task.levels), task.n, task.k, gamma)
+            return replace(task, ridge=state[s.delta])
+    return task
+
+
+def _fits(task: Problem, setting: Spectra) -> bool:
+    """Every hypothesis of the setting, whatever was done to the problem on the way here."""
+    k = task.n if task.k is None else task.k
+    return (
+        min(task.n, k) > 0
+        and task.noise >= 0
+        and (task.k is None) == setting.kernel
+        and (task.ridge == 0 if setting.ridgeless else task.ridge > 0)
+        and {None: True, "wide": task.k is None or task.n < k, "narrow": task.n > k}[setting.side]
+        and (task.has_high_rank or not setting.needs_rank)
+        and (task.is_learnable or not setting.learnable)
+        and (task.noise == 0 or not setting.teacher)
+        and (all(level.eigenvalue > 0 for level in task.levels) or not setting.finite)
     )
 
 
-@cache
+def _repaired(task: Problem, setting: Setting, rng: random.Random) -> Problem:
+    """With values for the parameters, and moved to meet what is given."""
+    drawn = domains.drawn(setting.parameters, rng)
+    place = domains.repaired(task.values | drawn, domains.conditions(setting), rng)
+    constants = (*task.constants, *((symbol, place[symbol]) for symbol in drawn))
+    return Problem(task.levels, place[s.noise], place[s.n], place.get(s.k), place[s.delta], constants)
+
+
+@lru_cache(maxsize=256)
 def problems(setting: Spectra, seed: int) -> list[Problem]:
     rng = random.Random(seed)
     drawn = [random_problem(rng) for _ in range(_RANDOM_PROBLEMS)]
-    candidates = [*[_LOW_RANK] * (not setting.needs_rank), *_CHOSEN, *drawn]
-    candidates += [_UNLEARNABLE] * (not setting.learnable)
-    if not setting.any_rank and not setting.needs_rank:
-        candidates.append(candidates.pop(0))
-    return list(dict.fromkeys(fitted for candidate in candidates for fitted in _fitted(candidate, setting)))
-
-
-def _fitted(candidate: Problem, setting: Spectra) -> Iterator[Problem]:
-    """`candidate` as the setting needs it, unless it cannot be made to fit."""
-    assert candidate.k is not None
-    fewer, more = sorted((candidate.n, candidate.k))
-    if setting.side and fewer == more:
-        return
-    if setting.finite and not all(level.eigenvalue for level in candidate.levels):
-        return
-    if setting.side == "narrow" or setting.limit == "many-samples":
-        candidate = replace(candidate, n=more, k=fewer)
-    elif setting.side == "wide" or setting.kernel:
-        candidate = replace(candidate, n=fewer, k=None if setting.kernel else more)
-    if setting.teacher:
-        levels = tuple(Level(lam, lam * count, count) for lam, _, count in candidate.levels)
-        candidate = replace(candidate, levels=levels, noise=Fraction(0))
-    yield replace(candidate, ridge=Fraction(0)) if setting.ridgeless else candidate
+    # The first failure is the one shown, so low ranks lead only where they are the point.
+    ordinary = [*_LOW_RANK, *_CHOSEN] if setting.any_rank else [*_CHOSEN, *_LOW_RANK]
+    tasks = [_shaped(task, setting) for task in (*ordinary, *_DEGENERATE, *drawn)]
+    tasks[len(ordinary) : len(ordinary)] = (_at_a_whole_gamma(_shaped(x, setting)) for x in _DEGENERATE[:3])
+    if domains.conditions(setting) or setting.parameters:
+        tasks = [_repaired(task, setting, rng) for task in tasks * _REPAIRED_COPIES]
+    return [task for task in dict.fromkeys(tasks) if _fits(task, setting)]
 
 
 def points(setting: Spectra, seed: int) -> Iterator[Point]:
-    return map(_solved, problems(setting, seed))
+    return (_point(task, setting.unfold(s.test)) for task in problems(setting, seed))
+
+
+def pairs(setting: MoreOfBoth, seed: int) -> Iterator[Point]:
+    """Theorem 1's two sizes, on spectra drawn at random, low ranks and unlearnable targets too."""
+    rng = random.Random(seed)
+    about_the_task = Spectra(ridgeless=True, any_rank=setting.any_rank, learnable=setting.learnable)
+    solved_exactly = _LOW_RANK[1]
+    tasks = [(solved_exactly, (1, 0))]
+    for draw in range(_RANDOM_PAIRS):
+        task = random_problem(rng, most_levels=3)
+        if draw % 3 == 0:
+            task = replace(task, n=task.rank + rng.randint(0, 3), k=task.rank + rng.randint(0, 3))
+        if draw % 5 == 0:
+            others = (level._replace(power=level.power if draw % 2 else ZERO) for level in task.levels[1:])
+            task = replace(task, levels=(task.levels[0]._replace(eigenvalue=ZERO), *others))
+        tasks.append((task, rng.choice([(1, 0), (0, 1), (1, 1), (rng.randint(1, 50), rng.randint(1, 50))])))
+    for drawn, (more_samples, more_features) in tasks:
+        task = replace(_repaired(drawn, setting, rng), ridge=ZERO)
+        if task.k is not None and min(task.n, task.k) >= 1 and _fits(task, about_the_task):
+            yield _point(task, setting.unfold(s.test), (task.n + more_samples, task.k + more_features))
+
+
+def _copied(task: Problem, size: fmpq) -> Problem:
+    return replace(task, levels=tuple(x._replace(multiplicity=x.multiplicity * size) for x in task.levels))
+
+
+_APPROACHES: dict[str, tuple[str, Callable[[Problem, fmpq], Problem]]] = {
+    "many-features": ("k", lambda task, size: replace(task, k=size)),
+    "many-samples": ("n", lambda task, size: replace(task, n=size)),
+    "few-samples": ("copies of each mode", _copied),
+    "small-ridge": ("1/δ", lambda task, size: replace(task, ridge=1 / size)),
+    "large-ridge": ("δ", lambda task, size: replace(task, ridge=size)),
+}
 
 
 def paths(setting: Spectra, seed: int) -> Iterator[Path]:
     assert setting.limit is not None
-    size_name, sizes = {
-        "many-features": ("k", _SIZES),
-        "many-samples": ("n", _SIZES),
-        "few-samples": ("copies of each mode", _SIZES),
-        "small-ridge": ("1/δ", _SIZES),
-        # The risk's O(γ⁻³) terms would sink below the resolution on the longer path.
-        "large-ridge": ("δ", powers_of_ten(1, 2, 3, 4, 6, 8, 10, 20)),
-    }[setting.limit]
-    for number, start in enumerate(problems(setting, seed), 1):
-        yield Path(f"spectrum {number}", size_name, sizes, partial(_along, start, setting.limit))
+    size_name, approach = _APPROACHES[setting.limit]
 
+    def along(start: Problem, size: int) -> Point:
+        if not _fits(task := approach(start, fmpq(size)), setting):
+            raise Unavailable("the path leaves the domain")
+        return _point(task, setting.unfold(s.test))
 
-def _along(start: Problem, limit: str, size: int) -> Point:
-    if limit == "few-samples":
-        return _solved(
-            replace(
-                start,
-                levels=tuple(
-                    level._replace(multiplicity=level.multiplicity * size) for level in start.levels
-                ),
-            )
-        )
-    if limit == "many-features":
-        return _solved(replace(start, k=Fraction(size)))
-    if limit == "many-samples":
-        return _solved(replace(start, n=Fraction(size)))
-    return _solved(replace(start, ridge=Fraction(1, size) if limit == "small-ridge" else Fraction(size)))
+    # On the most extreme spectra the limit sets in only after the sizes end.
+    moderate = (x for x in problems(setting, seed) if all(y.eigenvalue.height_bits() < 64 for y in x.levels))
+    for number, start in zip(range(1, _MOST_PATHS + 1), moderate, strict=False):
+        yield Path(f"spectrum {number}", size_name, partial(along, start), further=(64, 128, 256))
 
 
 # Powers of the levels 0 to 5, then the noise, the ridge, and two numbers that set n and k.
@@ -137,44 +196,36 @@ _SPHERES = (
     ("1/6 1/4 1/13 1/50 1/70 1/99", "2 1/3 1/5 1/7 1/9 1/11", "0", "1/100", "3", "1/2"),
     ("2 5 1/3 1 1/2 1/5", "1/2 3 1/9 1/2 1/3 1", "2", "7", "1/3", "7/10"),
 )
-_SPHERE_EXPONENTS = (
-    (Fraction(3, 2), Fraction(5, 2)),
-    (Fraction(1, 2), Fraction(3, 4)),
-    (Fraction(9, 4), Fraction(7, 2)),
-)
+_SPHERE_EXPONENTS = (("3/2", "5/2"), ("1/2", "3/4"), ("9/4", "7/2"))
 
 
-def sphere_paths(setting: Sphere) -> Iterator[Path]:
-    # Fourth powers, so that d^a is an integer.
-    sizes = powers_of_ten(4, 8, 12, 16, 32)
+def sphere_paths(setting: Sphere, seed: int) -> Iterator[Path]:
+    rng = random.Random(seed)
     for number in range(len(_SPHERES)):
-        yield Path(f"sphere {number + 1}", "d", sizes, partial(_sphere, setting.regime, number))
+        parameters = domains.repaired(
+            domains.drawn(setting.parameters, rng), domains.conditions(setting), rng
+        )
+        along = partial(_sphere, setting.regime, setting.unfold(s.test), tuple(parameters.items()), number)
+        # Fourth powers, so that d^a is an integer.
+        yield Path(f"sphere {number + 1}", "d", along, (4, 8, 16, 32), (64, 128, 256))
 
 
-@cache
-def _sphere(regime: str, number: int, d: int) -> Point:
+@lru_cache(maxsize=256)
+def _sphere(regime: str, risk: Expr, parameters: tuple[tuple[Expr, fmpq], ...], number: int, d: int) -> Point:
     kernel_text, target_text, *rest = _SPHERES[number]
-    kernel, target = ([Fraction(x) for x in text.split()] for text in (kernel_text, target_text))
-    noise, ridge, first, second = map(Fraction, rest)
+    kernel, target = (list(map(rational, text.split())) for text in (kernel_text, target_text))
+    noise, ridge, first, second = map(rational, rest)
     if regime == "proportional":
         n, k, last_learned = first * d, second * d, 1
     else:
-        exponents = _SPHERE_EXPONENTS[number]
-        fewer, more = (Fraction(10) ** int(exponent * (len(str(d)) - 1)) for exponent in exponents)
+        exponents = list(map(rational, _SPHERE_EXPONENTS[number]))
+        fewer, more = (fmpq(10) ** int(exponent * (len(str(d)) - 1)) for exponent in exponents)
         (n, k), last_learned = (fewer, more) if regime == "wide" else (more, fewer), int(exponents[0])
     levels = tuple(
-        Level(mu / d**level, power, Fraction(d**level))
+        Level(mu / d**level, power, fmpq(d**level))
         for level, (mu, power) in enumerate(zip(kernel, target, strict=True))
-        if mu
+        if mu != 0
     )
-    above = slice(last_learned + 1, None)
-    constants: dict[Symbol, Fraction | int] = {
-        s.d: d,
-        s.mu1: kernel[1],
-        s.p1: target[1],
-        s.high_mu: sum(kernel[above]),
-        s.high_p: sum(target[above]),
-    }
-    return solve(
-        Problem(levels, noise, n, k, ridge, tuple((x, Fraction(value)) for x, value in constants.items()))
-    )
+    high_mu, high_p = (sum(powers[last_learned + 1 :], ZERO) for powers in (kernel, target))
+    constants = {s.d: fmpq(d), s.mu1: kernel[1], s.p1: target[1], s.high_mu: high_mu, s.high_p: high_p}
+    return SpectrumPoint(Problem(levels, noise, n, k, ridge, (*constants.items(), *parameters)), risk)

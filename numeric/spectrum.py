@@ -1,168 +1,217 @@
-"""Equation 2, solved to about 115 digits on a finite spectrum with multiplicities."""
+"""A regression on a finite spectrum with multiplicities, as a point."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
+from functools import partial, reduce
 from typing import NamedTuple
 
+from flint import arb, ctx, fmpq
 from sympy import Expr, Symbol
 
 from eigencheck.language import symbols as s
-from eigencheck.language.evaluation import INTERVAL, REAL, Context, Number, evaluate, short
-from eigencheck.language.operators import ModeSum, Slope
+from eigencheck.language.evaluation import Unavailable
+from eigencheck.language.operators import ModeSum
+from eigencheck.language.typesetting import plain
 
-from .eigensum import exact
+from . import regression
+from .arithmetic import ONE, ZERO, Dual, Number, divide, sign, simplest, smaller
+from .least_risk import GAMMA, minima
 from .points import Point
-from .roots import decreasing_root, enclose_root
+from .regression import State
+from .wording import exactly
 
-_ROOT_DIGITS = 115
-_STATE = (s.n, s.k, s.delta, s.kappa, s.gamma)
+_SIMPLE_DENOMINATOR = 10**9
 
 
 class Level(NamedTuple):
     """Modes with one eigenvalue, whose target powers add up to `power`."""
 
-    eigenvalue: Fraction
-    power: Fraction
-    multiplicity: Fraction = Fraction(1)
+    eigenvalue: Number
+    power: Number
+    multiplicity: Number = ONE
+
+
+def learned(levels: Sequence[Level], gamma: Number) -> Number:
+    return sum((divide(count * lam, lam + gamma) for lam, _, count in levels), ZERO)
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A regression on a finite spectrum. `k=None` is kernel regression. `ridge=0` needs a rank above min(n,
-    k)."""
+    """In exact rationals. `k=None` is kernel regression. `ridge=0` needs a rank above min(n, k)."""
 
     levels: tuple[Level, ...]
-    noise: Fraction
-    n: Fraction
-    k: Fraction | None
-    ridge: Fraction
-    constants: tuple[tuple[Symbol, Fraction], ...] = ()
+    noise: fmpq
+    n: fmpq
+    k: fmpq | None
+    ridge: fmpq
+    constants: tuple[tuple[Symbol, fmpq], ...] = ()
 
     @property
-    def rank(self) -> Fraction:
-        return sum((level.multiplicity for level in self.levels if level.eigenvalue), Fraction(0))
+    def rank(self) -> Number:
+        return sum(level.multiplicity for level in self.levels if level.eigenvalue != 0)
+
+    @property
+    def has_high_rank(self) -> bool:
+        return bool(self.rank > min(self.n, self.k or self.n))
+
+    @property
+    def is_learnable(self) -> bool:
+        return any(level.eigenvalue * level.power != 0 for level in self.levels)
+
+    @property
+    def values(self) -> dict[Symbol, fmpq]:
+        sizes = {s.n: self.n} if self.k is None else {s.n: self.n, s.k: self.k}
+        return {**sizes, s.delta: self.ridge, s.noise: self.noise, **dict(self.constants)}
 
     @property
     def label(self) -> dict[str, str]:
-        def text(number: Fraction) -> str:
-            return str(number) if len(str(number)) < 12 else short(exact(number, REAL), 12)
-
-        columns = (", ".join(map(text, column)) for column in zip(*self.levels, strict=True))
+        columns = (", ".join(map(exactly, column)) for column in zip(*self.levels, strict=True))
         label = dict(zip(("λ", "v²", "multiplicities"), columns, strict=True))
         if all(level.multiplicity == 1 for level in self.levels):
             del label["multiplicities"]
-        label |= {"σ²": text(self.noise), "n": text(self.n), "k": "∞" if self.k is None else text(self.k)}
-        return (
-            label
-            | {"δ": text(self.ridge)}
-            | {s.entry(symbol).meaning: text(value) for symbol, value in self.constants}
-        )
+        label |= {"σ²": exactly(self.noise), "n": exactly(self.n), "k": exactly(self.k) if self.k else "∞"}
+        named = {s.entry(symbol).meaning or plain(symbol): exactly(x) for symbol, x in self.constants}
+        return label | {"δ": exactly(self.ridge)} | named
+
+    def solved(self) -> State:
+        """A γ that is a simple fraction is found exactly, so that equal sides can be shown to be equal."""
+        if self.ridge == 0 and not self.has_high_rank:
+            raise Unavailable("γ vanishes at zero ridge")
+        z, trace = partial(learned, self.levels), sum(lam * count for lam, _, count in self.levels)
+        gamma = regression.solve_gamma(z, self.n, self.k, self.ridge, (trace + self.ridge) / self.n)
+        guess = simplest(gamma, _SIMPLE_DENOMINATOR)
+        if gamma.overlaps(arb(guess)):
+            state = regression.state_from_gamma(z, self.n, self.k, guess)
+            if state[s.delta] == self.ridge and z(guess) <= min(self.n, self.k or self.n):
+                return state
+        return regression.state_at(self.n, self.k, self.ridge, gamma)
 
 
-class SpectrumPoint(Point):
-    """A `lam` or `v2` outside any sum is the first level's."""
+class Modes(Point):
+    """Sums over levels, given the state. `risk` is the setting's own test error, unfolded.
 
-    def __init__(self, problem: Problem, state: Mapping[Symbol, Number], ctx: Context = REAL) -> None:
-        self.problem = problem
-        self._levels = _levels(problem, ctx)
-        constants = {
-            symbol: exact(value, ctx) for symbol, value in ((s.noise, problem.noise), *problem.constants)
-        }
-        first = dict(zip((s.lam, s.v2), self._levels[0], strict=False))
-        self._state = constants | dict(state)
-        super().__init__(self._state | first, ctx)
+    `before` is the point from which this one moved by an ε, if it did.
+    """
 
-    @property
-    def label(self) -> dict[str, str]:
-        return self.problem.label
+    def __init__(
+        self,
+        levels: Sequence[Level],
+        values: Mapping[Symbol, Number],
+        risk: Expr,
+        before: "Modes | None" = None,
+    ) -> None:
+        super().__init__(values)
+        self.levels, self.risk, self.before = levels, risk, before
 
-    def enclosed(self) -> Point:
-        return solve(self.problem, INTERVAL)
+    def state(self) -> State:
+        symbols = (s.n, s.k, s.delta, s.kappa, s.gamma)
+        return {each: self.resolve(each) for each in symbols if each != s.k or each in self.values}
+
+    def modes(self) -> Iterator[Point]:
+        return (_Mode(self, place) for place in range(len(self.levels)))
 
     def compute(self, node: Expr) -> Number:
         if isinstance(node, ModeSum):
-            return self.ctx.fsum(
-                count * self._in_mode(node.operand, lam, v2) for lam, v2, count in self._levels
-            )
-        if isinstance(node, Slope):
-            centre = self.resolve(node.variable)
-            return self.difference_quotient(lambda x: self._moved(node, x).value(node.operand), centre)
+            views = zip(self.levels, self.modes(), strict=True)
+            return sum(level.multiplicity * view.value(node.operand) for level, view in views)
+        if node == s.best_test and self.before:
+            return self._moved_least_risk(self.before)
+        if node == s.best_test:
+            return self.least_risk(self.values[s.n], self.values.get(s.k))
         return super().compute(node)
 
-    def _in_mode(self, summand: Expr, lam: Number, v2: Number) -> Number:
-        mode = {s.lam: lam, s.v2: v2}
-        return evaluate(summand, self.ctx, lambda node: mode[node] if node in mode else self.resolve(node))
+    def least_risk(self, n: Number, k: Number | None) -> Number:
+        return reduce(smaller, (risk for risk, _ in self._minima(n, k)))
 
-    def _moved(self, slope: Slope, value: Number) -> "SpectrumPoint":
-        """This point with the slope's variable at `value`, and equation 2 solved again for what is not
-        held."""
-        state = self._state | {slope.variable: value}
-        if slope.variable in _STATE:
-            fixed = {slope.variable, *(slope.held or (s.n, s.k, s.delta))}
-            free = [x for x in _STATE if x in state and x not in fixed]
-            state |= dict(zip(free, self._newton(state, free), strict=True))
-        return SpectrumPoint(self.problem, state)
+    def _minima(self, n: Number, k: Number | None) -> list[tuple[Number, Number | None]]:
+        if self.risk.has(s.test, s.best_test):
+            raise Unavailable("the setting does not define the test error")
+        return minima(self._risk_at(n, k, GAMMA), smaller(n, k or n) - learned(self.levels, GAMMA))
 
-    def _newton(self, state: dict[Symbol, Number], free: list[Symbol]) -> list[Number]:
-        """One Newton step. The move is so small that it leaves an even error, which central differences
-        cancel."""
+    def _risk_at(self, n: Number, k: Number | None, gamma: Number) -> Number:
+        state = regression.state_from_gamma(partial(learned, self.levels), n, k, gamma)
+        return Modes(self.levels, {**self.values, **state}, self.risk).value(self.risk)
 
-        def residuals(at: dict[Symbol, Number]) -> list[Number]:
-            n, delta, kappa, gamma, k = at[s.n], at[s.delta], at[s.kappa], at[s.gamma], at.get(s.k)
-            z = _learned(self._levels, gamma)
-            return [kappa * (n - z) - delta, gamma - kappa if k is None else gamma * (k - z) - k * kappa]
+    def _moved_least_risk(self, before: "Modes") -> Number:
+        """To first order the best γ may stay where it is, if it is the only one and lies inside its range."""
+        n, k = before.values[s.n], before.values.get(s.k)
+        if before.before or n == k or not all(level.eigenvalue != 0 for level in before.levels):
+            raise Unavailable("the least risk has no derivative here that can be enclosed")
+        (least, gamma), *others = sorted(before._minima(n, k), key=lambda found: arb(found[0]).mid())
+        has_high_rank = sum(level.multiplicity for level in before.levels) > min(n, k or n)
+        if gamma is None or not has_high_rank or not all(sign(risk - least) > 0 for risk, _ in others):
+            raise Unavailable("the best ridge is 0, infinite, or one of several")
+        return self._risk_at(self.values[s.n], self.values.get(s.k), gamma)
 
-        def column(symbol: Symbol) -> list[Number]:
-            centre, step = self._state[symbol], REAL.mpf(10) ** -43 * (self._state[symbol] or 1)
-            above, below = (residuals(self._state | {symbol: centre + move}) for move in (step, -step))
-            return [(x - y) / (2 * step) for x, y in zip(above, below, strict=True)]
-
-        (a, c), (b, d) = map(column, free)
-        first, second = residuals(state)
-        moves = (d * first - b * second, a * second - c * first)
-        return [state[x] - move / (a * d - b * c) for x, move in zip(free, moves, strict=True)]
-
-
-def solve(problem: Problem, ctx: Context = REAL) -> SpectrumPoint:
-    """The point whose κ and γ solve equation 2.
-
-    With x the smaller of n − z and k − z, the equations say x (x + |n − k|) = δk/γ. Taking x from that,
-    and not from a subtraction, keeps κ accurate when z is within rounding of n or k.
-    """
-
-    def excess(gamma: Number, ctx: Context) -> Number:
-        least = problem.n if problem.k is None else min(problem.n, problem.k)
-        return ctx.log(
-            (_learned(_levels(problem, ctx), gamma) + _least_gap(problem, gamma, ctx)) / exact(least, ctx)
-        )
-
-    trace = sum(level.eigenvalue * level.multiplicity for level in problem.levels)
-    start = exact((trace + problem.ridge) / problem.n, REAL)
-    gamma = decreasing_root(lambda x: excess(x, REAL), start, _ROOT_DIGITS)
-    if ctx is INTERVAL:
-        gamma = enclose_root(lambda x: excess(x, INTERVAL), gamma, _ROOT_DIGITS - 40)
-    state = {s.n: exact(problem.n, ctx), s.delta: exact(problem.ridge, ctx), s.gamma: gamma, s.kappa: gamma}
-    if problem.k is not None:
-        spare_features = _least_gap(problem, gamma, ctx) + exact(max(problem.k - problem.n, Fraction(0)), ctx)
-        state |= {s.k: exact(problem.k, ctx), s.kappa: gamma * spare_features / exact(problem.k, ctx)}
-    return SpectrumPoint(problem, state, ctx)
+    def moved(
+        self, variable: Symbol, value: Dual, held: Sequence[Symbol], mode: int | None = None
+    ) -> "Modes":
+        levels = list(self.levels)
+        if variable in (s.lam, s.v2):
+            # One mode leaves its level and moves alone.
+            assert mode is not None
+            lam, power, count = levels[mode]
+            v2 = divide(power, count)
+            levels[mode] = Level(value, v2) if variable == s.lam else Level(lam, value)
+            if count != 1:
+                levels.append(Level(lam, power - v2, count - 1))
+        state = self.state()
+        if variable in (*state, s.lam) or held:
+            before, after = (partial(learned, each) for each in (self.levels, levels))
+            state = regression.moved_state(state, before, variable, value, held, after)
+        if any(each not in (*state, *self.values) for each in held):
+            raise Unavailable("only a variable can be held in a derivative")
+        moved = {} if variable in (s.lam, s.v2) else {variable: value}
+        return Modes(levels, {**self.values, **state, **moved}, self.risk, self)
 
 
-def _levels(problem: Problem, ctx: Context) -> list[tuple[Number, Number, Number]]:
-    """Each level's eigenvalue, the power of one of its modes, and their count."""
-    return [
-        (exact(lam, ctx), exact(power / count, ctx), exact(count, ctx))
-        for lam, power, count in problem.levels
-    ]
+class _Mode(Point):
+    """A spectrum as one of its modes sees it."""
+
+    def __init__(self, whole: Modes, place: int) -> None:
+        lam, power, count = whole.levels[place]
+        super().__init__({s.lam: lam, s.v2: divide(power, count)})
+        self._whole, self._place, self.precisions = whole, place, whole.precisions
+
+    @property
+    def label(self) -> dict[str, str]:
+        return self._whole.label | {"λ of the mode": exactly(self.values[s.lam])}
+
+    def modes(self) -> Iterator[Point]:
+        return self._whole.modes()
+
+    def compute(self, node: Expr) -> Number:
+        is_shared = node.is_Symbol or isinstance(node, ModeSum) or not node.has(s.lam, s.v2)
+        return self._whole.resolve(node) if is_shared else super().compute(node)
+
+    def moved(self, variable: Symbol, value: Dual, held: Sequence[Symbol]) -> Point:
+        return _Mode(self._whole.moved(variable, value, held, self._place), self._place)
 
 
-def _learned(levels: list[tuple[Number, Number, Number]], gamma: Number) -> Number:
-    return sum(count * lam / (lam + gamma) for lam, _, count in levels)
+class SpectrumPoint(Modes):
+    """κ and γ solve equation 2. `larger` is (n′, k′)."""
 
+    precisions = (256, 1024, 4096)
 
-def _least_gap(problem: Problem, gamma: Number, ctx: Context) -> Number:
-    if problem.k is None or problem.ridge == 0:
-        return exact(problem.ridge, ctx) / gamma
-    product, apart = exact(problem.ridge * problem.k, ctx) / gamma, exact(abs(problem.n - problem.k), ctx)
-    return 2 * product / (apart + ctx.sqrt(apart**2 + 4 * product))
+    def __init__(
+        self, problem: Problem, risk: Expr = s.test, larger: tuple[fmpq, fmpq] | None = None
+    ) -> None:
+        super().__init__(problem.levels, problem.values, risk)
+        self.problem, self.larger = problem, larger
+        self._states: dict[int, State] = {}
+
+    @property
+    def label(self) -> dict[str, str]:
+        if self.larger is None:
+            return self.problem.label
+        sizes = dict(zip(("n′", "k′"), map(exactly, self.larger), strict=True))
+        return {name: text for name, text in self.problem.label.items() if name != "δ"} | sizes
+
+    def compute(self, node: Expr) -> Number:
+        if node in (s.kappa, s.gamma):
+            if ctx.prec not in self._states:
+                self._states[ctx.prec] = self.problem.solved()
+            return self._states[ctx.prec][node]
+        if node == s.best_test_with_more and self.larger:
+            return self.least_risk(*self.larger)
+        return super().compute(node)

@@ -1,45 +1,69 @@
-"""Whether a sequence stays bounded, or vanishes, along a path.
+"""What three values suggest of a sequence: whether it stays bounded, or vanishes.
 
-The last size is the square of the one before. Over that step any power of the size changes by orders
-of magnitude and a logarithm doubles, while a sequence with a limit has settled.
+They are taken at sizes N, N² and N⁴. Over those steps a power of the size doubles its rise in the logarithm,
+log N doubles its rise, and log log N repeats it. Only so regular a pattern is doubted: anything else may be
+slow convergence, and is left open.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from eigencheck.language.evaluation import REAL, Number
+from flint import arb
+
 from eigencheck.verification.evidence import Outcome
 
-_SETTLED, _DIVERGING, _STEADY = 1.25, 1.9, 1e-3
-_CLEAR_DECAY, _NO_DECAY = -0.05, -1e-4
+# Two rises that differ by less are the same. A rise that shrinks to under this share is dying out.
+_SAME, _DYING = 1e-6, 0.75
+# The least rise, against the value, that counts as one; and factors too large for an oscillation.
+_LEAST_RISE, _CLEAR_RISE, _CLEAR_FALL = 1e-9, 1e4, 1e-2
 
 
-def order(sizes: Sequence[int], values: Sequence[Number]) -> float:
-    """The exponent p of size^p that joins the last two values. Both are positive."""
-    return float(REAL.log(values[-1] / values[-2]) / REAL.log(REAL.mpf(sizes[-1]) / sizes[-2]))
+class Trend(NamedTuple):
+    """`seems` completes "it seems to", with N for the size."""
+
+    outcome: Outcome
+    seems: str = ""
 
 
-def stays_bounded(sizes: Sequence[int], values: Sequence[Number]) -> Outcome:
-    """For values ≥ 0. Two values before the last are used, in case one of them passes close to zero."""
-    before = max(values[-3:-1])
-    if values[-1] <= _SETTLED * before and values[-1] != REAL.inf:
-        return Outcome.SUPPORTS
-    if values[-1] >= _DIVERGING * before:
-        return Outcome.REFUTES
-    # A constant plus a logarithm does not double, but it rises as steadily at the end as before.
-    earlier, later = (
-        (values[j] - values[j - 1]) / REAL.log(REAL.mpf(sizes[j]) / sizes[j - 1]) for j in (-2, -1)
-    )
-    return Outcome.REFUTES if abs(later - earlier) < _STEADY * later else Outcome.UNDECIDED
+_AGREES, _OPEN = Trend(Outcome.AGREES), Trend(Outcome.UNDECIDED)
 
 
-def vanishes(sizes: Sequence[int], values: Sequence[Number]) -> Outcome:
-    """For values ≥ 0. A slow decay counts if it is a steady power of the size, and not if it is levelling
-    off."""
-    if values[-1] == 0:
-        return Outcome.SUPPORTS
-    if values[-2] == 0 or values[-3] == 0:
-        return Outcome.UNDECIDED
-    last, before = order(sizes, values), order(sizes[:-1], values[:-1])
-    if last <= _CLEAR_DECAY or last <= 0.9 * before < _NO_DECAY:
-        return Outcome.SUPPORTS
-    return Outcome.REFUTES if last > _NO_DECAY else Outcome.UNDECIDED
+def stays_bounded(values: Sequence[arb]) -> Trend:
+    """For values ≥ 0, which may be infinite."""
+    first, middle, last = values
+    if not all(value.is_finite() for value in values):
+        return _OPEN if middle.is_finite() or last.is_finite() else Trend(Outcome.DOUBTS, "be infinite")
+    earlier, later = middle - first, last - middle
+    if not later > _LEAST_RISE * last or later < _DYING * abs(earlier):
+        return _AGREES
+    for ratio, growth in ((2, "log N"), (1, "log log N")):
+        if abs(later - ratio * earlier) < _SAME * later:
+            return Trend(Outcome.DOUBTS, f"grow as {growth}")
+    if first > 0 and middle > 1.01 * first:
+        before, after = (middle / first).log(), (last / middle).log()
+        # The second test admits a factor that has not settled, as in N log N.
+        if abs(after - 2 * before) < _SAME * after or (after > 1.9 * before and last > _CLEAR_RISE * middle):
+            return Trend(Outcome.DOUBTS, "grow as a power of N, or faster")
+        if abs(after - before) < _SAME * after:
+            return Trend(Outcome.DOUBTS, "grow as a power of log N")
+    return _OPEN
+
+
+def vanishes(values: Sequence[arb]) -> Trend:
+    """For values ≥ 0, which may be infinite."""
+    first, middle, last = values
+    if last == 0 or (last < _CLEAR_FALL * middle and middle < first / 2):
+        return _AGREES
+    if (bounded := stays_bounded(values)).outcome is Outcome.DOUBTS:
+        return bounded
+    if (
+        abs(last - middle) < _LEAST_RISE * last
+        and abs(last - middle) <= abs(middle - first) / 100 + last * 1e-15
+    ):
+        return Trend(Outcome.DOUBTS, "settle at a value other than 0")
+    if 0 < last < middle < first and first.is_finite():
+        # It falls as a power of the size or of its logarithm, however small a power.
+        ratio = (last / middle).log() / (middle / first).log()
+        if abs(ratio - 2) < 0.1 or abs(ratio - 1) < 0.01:
+            return _AGREES
+    return _OPEN

@@ -2,70 +2,77 @@
 
 from collections.abc import Iterable
 
+from flint import ctx
+
 from eigencheck.language import symbols as s
-from eigencheck.language.evaluation import Unavailable
+from eigencheck.language.evaluation import Unavailable, Undefined
 from eigencheck.language.extras import Extra
-from eigencheck.language.settings import Matrices, MoreOfBoth, PowerLaw, Region, Setting, Spectra, Sphere
-from eigencheck.language.statements import Growth, Limit, Statement, Threshold
+from eigencheck.language.settings import Matrices, MoreOfBoth, PowerLaw, Region, Spectra, Sphere
+from eigencheck.language.statements import Statement, Threshold
 from eigencheck.verification.evidence import Evidence, Kind, Outcome
 from eigencheck.verification.witness import Run, Witness
 
-from . import asymptotic, best_ridge, explicit, pointwise, power_law, spectra, threshold
-from .extras import best_constant
-from .extras import judging as extras
+from . import asymptotic, matrices, pointwise, power_laws, regions, spectra, threshold
 from .points import Path, Point
 
 _SETTINGS = (Region, Spectra, MoreOfBoth, PowerLaw, Sphere, Matrices, Extra)
-_NOISY = {s.relative_noise, s.best_r, s.best_test}
 
 
 def _applies(statement: Statement) -> bool:
     return isinstance(statement.setting, _SETTINGS) and statement.is_mathematical
 
 
-def _points(setting: Setting, seed: int) -> Iterable[Point]:
-    match setting:
+def _at_points(statement: Statement, seed: int) -> Evidence:
+    check = pointwise.Check(statement)
+    match setting := statement.setting:
+        case Region() if (every := regions.all_points(setting)) is not None:
+            return pointwise.judge(check, every, whole_domain=True)
         case Region():
-            return explicit.region_points(setting, seed)
+            return pointwise.judge(check, regions.points(check, seed))
         case Matrices():
-            return explicit.matrix_points(seed)
+            return pointwise.judge(check, matrices.points(setting, seed))
         case Spectra():
-            return spectra.points(setting, seed)
+            return pointwise.judge(check, spectra.points(setting, seed))
         case MoreOfBoth():
-            return best_ridge.points(setting, seed)
+            return pointwise.judge(check, spectra.pairs(setting, seed))
         case PowerLaw():
-            return power_law.points(setting)
+            return pointwise.judge(check, power_laws.points(statement, seed))
     raise Unavailable("this setting has only limits")
 
 
 def _paths(statement: Statement, seed: int) -> Iterable[Path]:
     match setting := statement.setting:
         case Region(limit=tuple()):
-            return explicit.region_paths(setting, seed)
+            return regions.paths(setting, seed)
         case Spectra(limit=str()):
             return spectra.paths(setting, seed)
         case Sphere():
-            return spectra.sphere_paths(setting)
+            return spectra.sphere_paths(setting, seed)
         case PowerLaw():
-            used = set().union(*(setting.unfold(side).free_symbols for side in statement.sides()))
-            far = isinstance(statement, Limit) or (isinstance(statement, Growth) and not statement.lhs.is_Add)
-            tightest = (
-                [best_constant.tightest_path()] if s.best_test in used and setting.ridge == "any" else []
-            )
-            return [*power_law.paths(setting, setting.ridge == "best" or bool(used & _NOISY), far), *tightest]
+            sequences = list(power_laws.regressions(statement, seed))
+            is_general = setting == PowerLaw(definitions=setting.definitions)
+            if is_general and s.best_test in power_laws.symbols_used(statement):
+                from .extras import best_constant
+
+                sequences.append(best_constant.tightest(setting))
+            return map(power_laws.path, sequences)
     raise Unavailable("this setting takes no limit")
 
 
 def _judge(statement: Statement, run: Run) -> Evidence:
     try:
-        if isinstance(statement.setting, Extra):
-            return extras.judge(statement, run)
-        if isinstance(statement, Threshold):
-            return threshold.judge(statement)
-        if statement.is_asymptotic:
-            return asymptotic.judge(statement, _paths(statement, run.seed), run.brief)
-        return pointwise.judge(statement, _points(statement.setting, run.seed))
-    except Unavailable as error:
+        with ctx.workprec(Point.precisions[0]):
+            if isinstance(statement.setting, Extra):
+                # These load SciPy, which a statement of one's own need not wait for.
+                from .extras import judging
+
+                return judging.judge(statement, run)
+            if isinstance(statement, Threshold):
+                return threshold.judge(statement, run.seed)
+            if statement.is_asymptotic:
+                return asymptotic.judge(statement, _paths(statement, run.seed), run.brief)
+            return _at_points(statement, run.seed)
+    except (Unavailable, Undefined) as error:
         return Evidence(Kind.NUMERIC, Outcome.UNDECIDED, f"It could not be computed: {error}.")
 
 

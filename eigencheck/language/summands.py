@@ -6,6 +6,7 @@ from operator import add
 
 from sympy import Add, Dummy, Expr, Mul, S, expand, factor
 
+from .operators import Operator
 from .symbols import kappa, lam, v2
 
 _SHIFTED = Dummy("shifted", positive=True)
@@ -38,6 +39,11 @@ def split(summand: Expr) -> tuple[tuple[Expr, Term], ...]:
     >>> [(factor, term.expr) for factor, term in split(1 / (1 + kappa / lam) ** S.Half - lam / kappa)]
     [(-1/kappa, lam), (1, sqrt(lam)/sqrt(kappa + lam))]
     """
+    # An inner sum is a constant here, but SymPy would find its `lam`.
+    constants = {each: Dummy() for each in summand.atoms(Operator) if not each.free_symbols & {lam, v2}}
+    if constants:
+        restored = {symbol: each for each, symbol in constants.items()}
+        return tuple((x.xreplace(restored), term) for x, term in split(summand.xreplace(constants)))
     if summand.is_rational_function(lam, v2, kappa):
         return _over_one_denominator(summand)
     classes: dict[Term, Expr] = {}

@@ -1,28 +1,35 @@
-"""The task on which Theorem 2's inequality is tightest, found by search and valued with the exact sums."""
+"""The task on which Theorem 2's inequality is tightest, found by search and valued with the exact sums.
+
+The large-n formulas only say where to look.
+"""
 
 from dataclasses import replace
-from fractions import Fraction
 from functools import cache
 
 import numpy as np
+from flint import arb, ctx
 from scipy.optimize import minimize
+from sympy import Expr, Rational
 
-from eigencheck.claims.estimates import power_law
-from eigencheck.claims.section_5 import C_ALPHA
 from eigencheck.language import symbols as s
-from eigencheck.language.evaluation import REAL, short
 from eigencheck.language.extras import best_multiple
+from eigencheck.language.settings import Setting
 from eigencheck.language.statements import Statement
 from eigencheck.theory.arguments import Floats
 from eigencheck.theory.asymptotics import optimal_fitting_ratio, powerlaw_risk
 from eigencheck.verification.evidence import Evidence, Outcome, Table
 
 from .. import pointwise
-from ..eigensum import PowerLawTask
-from ..points import Path, Point
-from ..power_law import Noise, Ridge, path
+from ..eigensum import SUM_BITS
+from ..points import Point
+from ..power_law import Regressions, Ridge, point
+from ..power_laws import spectrum
+from ..wording import short
 
-_MULTIPLE = power_law().unfold((s.test / s.best_test - 1) / (C_ALPHA * (s.r - s.best_r) ** 2))
+_MULTIPLE = (s.test / s.best_test - 1) / ((1 - 1 / s.alpha) * (s.r - s.best_r)) ** 2
+_SIZE = 10**32
+# The multiple is stationary at the point found, so it is right to about the square of the place.
+_ACCURACY = 1e-9
 _GRID = np.linspace(0, 1, 21)[:-1]
 # Nearer to r∗, float64 would divide one rounding error by another.
 _LEAST_DISTANCE = 1e-3
@@ -48,38 +55,45 @@ def _multiple(box: Floats) -> Floats:
 
 
 @cache
-def tightest_path() -> Path:
+def _tightest_place() -> list[str]:
     """The least multiple on a grid over all four parameters, then a descent from there."""
     axes = [_GRID[1:], _GRID[1:], _GRID, _GRID]
     values = _multiple(np.ix_(*axes))  # type: ignore[arg-type]
     start = [axis[at] for axis, at in zip(axes, np.unravel_index(values.argmin(), values.shape), strict=True)]
     bounds = [(low, 1 - _INSIDE) for low in (_INSIDE, _INSIDE, 0, 0)]
     found = minimize(_multiple, start, method="L-BFGS-B", jac="3-point", bounds=bounds, tol=1e-13)
-    alpha, beta, noise, r = (Fraction(f"{each:.6f}") for each in _parameters(found.x))
-    return path(PowerLawTask(alpha, beta), Ridge("ratio", r), Noise("relative", noise), far=False)
+    return [f"{each:.6f}" for each in _parameters(found.x)]
 
 
-class TightestPoint(Point):
-    # The multiple is stationary there, so it is right to about the square of the place.
-    resolution = REAL.mpf(10) ** -9
+def tightest(setting: Setting) -> Regressions:
+    alpha, beta, noise, r = _tightest_place()
+    ridge = Ridge("ratio", Rational(r))
+    return Regressions(
+        spectrum(alpha, beta), setting.unfold(s.test), ridge, (s.relative_noise, Rational(noise))
+    )
 
-    def __init__(self) -> None:
-        tightest = tightest_path()
-        self._last = tightest.point(tightest.sizes[-1])
-        super().__init__({best_multiple: self._last.value(_MULTIPLE)}, REAL)
+
+class _TightestPoint(Point):
+    def __init__(self, setting: Setting) -> None:
+        self._last = point(tightest(setting), _SIZE)
+        with ctx.workprec(SUM_BITS):
+            super().__init__({best_multiple: self._last.value(setting.unfold(_MULTIPLE)) + arb(0, _ACCURACY)})
 
     @property
     def label(self) -> dict[str, str]:
         return self._last.label
 
+    def certifies(self, expr: Expr) -> bool:
+        return False
+
 
 def judge(statement: Statement) -> Evidence:
-    point = TightestPoint()
-    evidence = pointwise.judge(statement, [point])
-    if evidence.outcome is not Outcome.SUPPORTS:
+    found = _TightestPoint(statement.setting)
+    evidence = pointwise.judge(pointwise.Check(statement), [found])
+    if evidence.outcome is not Outcome.AGREES:
         return evidence
     summary = (
         "A search over α, β, the noise and r finds no smaller multiple than "
-        f"{short(point.resolve(best_multiple), 9)}, which the exact sums give at this point."
+        f"{short(found.resolve(best_multiple), 9)}, which the exact sums give at this point."
     )
-    return replace(evidence, summary=summary, tables=[Table(list(point.label), [list(point.label.values())])])
+    return replace(evidence, summary=summary, tables=[Table(list(found.label), [list(found.label.values())])])

@@ -7,7 +7,7 @@ import eigencheck as ec
 from eigencheck.cli import main
 from eigencheck.language.parsing import parse
 from eigencheck.language.symbols import alpha, beta, kappa
-from eigencheck.symbolic.extras import any_sum
+from eigencheck.symbolic.summation import any_sum
 
 
 @pytest.fixture

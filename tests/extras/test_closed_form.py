@@ -1,11 +1,12 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
+from support import exact_risk
 
 import eigencheck as ec
 from eigencheck.claims.catalogue import CLAIMS
 from eigencheck.language import symbols as s
-from eigencheck.language.evaluation import REAL
-from eigencheck.numeric.points import Point
 
 (STATEMENT,) = next(claim.statements for claim in CLAIMS if claim.id == "extra-closed-form")
 
@@ -26,11 +27,10 @@ from eigencheck.numeric.points import Point
 )
 @pytest.mark.parametrize(("r", "relative_noise"), [(0, 0), (0.5, 3)])
 def test_it_is_the_formula_of_its_claim(alpha, beta, r, relative_noise):
-    values = {s.alpha: alpha, s.beta: REAL.mpf(beta) + REAL.mpf("1e-50"), s.n: 300, s.r: r}
-    point = Point(
-        {x: REAL.mpf(value) for x, value in (values | {s.relative_noise: relative_noise}).items()}, REAL
+    values = {s.alpha: alpha, s.beta: Fraction(beta) + Fraction("1e-50"), s.n: 300, s.r: r}
+    claimed = exact_risk.value(
+        STATEMENT.setting.unfold(STATEMENT.rhs), values | {s.relative_noise: relative_noise}
     )
-    claimed = float(point.value(STATEMENT.setting.unfold(STATEMENT.rhs)))
     assert ec.finite_powerlaw_risk(alpha, beta, 300, r**2, relative_noise) == pytest.approx(
         claimed, rel=1e-11, abs=0
     )

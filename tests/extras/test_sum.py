@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import eigencheck as ec
 from eigencheck.claims.appendix_i_sums import EQ_74
 from eigencheck.language.symbols import alpha, beta, kappa
-from eigencheck.symbolic.extras import any_sum
+from eigencheck.symbolic.summation import any_sum
 
 mp = mpmath.MPContext()
 mp.dps = 60
@@ -41,6 +41,60 @@ def test_cancellation_at_the_given_exponents_alone():
     assert result.value == ec.sum("lam**2/(lam + kappa)", alpha=0.75, kappa=0.1).value
     assert "cancel" in str(result)
     assert ec.sum("(v2 - lam)/(lam + kappa)", alpha=0.5, beta=0.5, kappa=1).value == 0
+
+
+@pytest.mark.parametrize(
+    ("summand", "options", "oracle"),
+    [
+        ("lam/(lam + kappa) - lam", {"alpha": 1, "kappa": 1}, -1),
+        ("lam/(lam + kappa) - v2/2", {"alpha": 1, "beta": 1, "kappa": 2}, mp.log(2) - 1),
+        ("1/(lam + kappa) - 1", {"alpha": 2, "kappa": 1}, (1 - mp.pi * mp.coth(mp.pi)) / 2),
+    ],
+)
+def test_a_sum_that_converges_at_one_kappa_has_a_value_and_no_expansion(summand, options, oracle):
+    result = ec.sum(summand, **options)
+    assert digits(result, oracle) > 48
+    assert not result.regimes
+    with pytest.raises(ec.InputError, match="diverges"):
+        ec.sum(summand, **options | {"kappa": f"{options['kappa']} + 1e-200"})
+
+
+@pytest.mark.parametrize(
+    ("summand", "at", "multiple"),
+    [
+        ("lam*(kappa - 1)", "1 + 1e-120", "1e-120"),
+        ("lam*(sqrt(kappa) - 1)", "1 + 1e-200", "5e-201"),
+        ("lam*(1 + 1e-200) - v2", 1, "1e-200"),
+        ("lam + (log(4) - 2*log(2))/lam", 1, 1),
+        ("lam + sin(1)^2 + cos(1)^2 - 1", 1, 1),
+    ],
+)
+def test_a_coefficient_is_zero_only_if_it_is_exactly_zero(summand, at, multiple):
+    assert digits(ec.sum(summand, alpha=2, beta=2, kappa=at), mp.zeta(2) * mp.mpf(multiple)) > 48
+
+
+@given(st.lists(st.tuples(*[st.integers(-3, 3)] * 3), min_size=1, max_size=3), st.integers(-6, 6))
+@settings(max_examples=25, derandomize=True, deadline=None, database=None)
+def test_rational_summands_at_alpha_1_are_polygamma_values(terms, decades):
+    """Each λ/(λ + κ) is x/(i + x) with x = 1/κ. Taking off x·λ, or not, decides whether it converges."""
+    x, at = mp.mpf(10) ** -decades, f"1e{decades}"
+    summand, oracle, slowest = "lam^2", mp.zeta(2), 0
+    for weight, order, taken in terms:
+        order = abs(order) + 1
+        summand += f" + {weight}*(lam/(lam + kappa))^{order}"
+        if order > 1:
+            oracle += weight * (-x) ** order * mp.psi(order - 1, 1 + x) / mp.factorial(order - 1)
+        elif taken:
+            summand += f" - {weight}*lam/{at}"
+            oracle -= weight * x * mp.harmonic(x)
+        else:
+            oracle -= weight * x * mp.harmonic(x)
+            slowest += weight
+    if slowest:
+        with pytest.raises(ec.InputError, match="diverges"):
+            ec.sum(summand, alpha=1, kappa=at)
+    else:
+        assert digits(ec.sum(summand, alpha=1, kappa=at), oracle) > 40
 
 
 def test_the_regimes_of_equation_74():
@@ -121,6 +175,8 @@ def test_the_check_fails_on_a_slightly_wrong_last_term(monkeypatch):
         ("lam/(1 + kappa)", {}, "not a rational power of kappa"),
         ("lam^(1/alpha)*v2", {}, "only if they are given"),
         ("sum(lam)", {}, "summand alone"),
+        ("lam*sqrt(lam - kappa)^2", {"alpha": 2, "kappa": 0.5}, "no real value"),
+        ("v2/lam - 1", {}, "but for any at which"),
         ("lam*n", {}, "unknown symbol"),
         ("(lam + v2 + kappa)^100", {}, "too large"),
         ("(lam/(lam + kappa))^100", {"alpha": 100}, "so steep"),

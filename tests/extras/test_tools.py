@@ -7,15 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mpmath import MPContext
+from support import exact_risk
 from sympy import Poly, Rational
 from sympy.abc import x, y
 
 from eigencheck.claims.extras import mei_montanari
 from eigencheck.gpu_checks import extra_relu_sphere as sphere
-from eigencheck.language.evaluation import REAL
 from eigencheck.language.extras import chi, psi1, psi2
 from eigencheck.numeric.extras.log_sums import LogTask, log_sum
-from eigencheck.numeric.points import Point
 from eigencheck.symbolic.asymptotics import Inconclusive
 from eigencheck.symbolic.extras import best_constant
 from eigencheck.symbolic.extras.bernstein import boxes_that_certify
@@ -68,9 +67,8 @@ def test_sums_on_logarithmic_spectra(g, beta, powers, log_kappa):
 
 def test_mei_and_montanari_at_their_check_value():
     values = {psi1: 2, psi2: 3, chi: sphere.their_chi(2, 3, 0.01), mei_montanari.Z: 1 / (1 - 2 / math.pi)}
-    point = Point({symbol: REAL.mpf(value) for symbol, value in values.items()}, REAL)
     bias, variance = (
-        float(point.value(each / mei_montanari.E0)) for each in (mei_montanari.E1, mei_montanari.E2)
+        exact_risk.value(each / mei_montanari.E0, values) for each in (mei_montanari.E1, mei_montanari.E2)
     )
     assert (bias, variance) == pytest.approx((0.412776, 0.753858), abs=1e-6)
 

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from sympy import Eq, Piecewise, Rational, exp, pi, sin, sqrt
 
 from eigencheck.errors import InputError
-from eigencheck.language.evaluation import INTERVAL, REAL, enclosure_text
 from eigencheck.language.operators import ModeSum
 from eigencheck.language.parsing import parse
 from eigencheck.language.symbols import alpha, beta, kappa, lam, v2
@@ -109,16 +108,3 @@ def test_any_text_gives_a_formula_or_an_input_error(text):
 def test_a_squared_sum_is_not_typeset_as_a_sum_of_squares():
     assert latex(ModeSum(lam) ** 2) == r"\left(\sum_i \lambda_i\right)^{2}"
     assert latex(ModeSum(lam) * kappa) == r"\kappa \sum_i \lambda_i"
-
-
-@settings(max_examples=100, derandomize=True)
-@given(st.fractions(), st.integers(-400, 400))
-def test_a_printed_enclosure_still_holds_its_value(fraction, exponent):
-    low, high = enclosure_text(
-        INTERVAL.mpf(fraction.numerator) / fraction.denominator * INTERVAL.mpf(10) ** exponent
-    )
-    assert (
-        REAL.mpf(low)
-        <= REAL.mpf(fraction.numerator) / fraction.denominator * REAL.mpf(10) ** exponent
-        <= REAL.mpf(high)
-    )

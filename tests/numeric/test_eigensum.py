@@ -2,13 +2,22 @@ from fractions import Fraction
 
 import mpmath
 import pytest
+from flint import arb, ctx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import S
 
-from eigencheck.language.evaluation import INTERVAL, REAL, endpoints
+from eigencheck.language.evaluation import REAL
 from eigencheck.language.summands import Term
-from eigencheck.numeric.eigensum import Divergent, PowerLawTask, eigensum, exact, mode_integral
+from eigencheck.numeric.eigensum import (
+    SUM_BITS,
+    Balls,
+    Divergent,
+    PowerLawTask,
+    eigensum,
+    exact,
+    mode_integral,
+)
 from eigencheck.numeric.roots import decreasing_root
 
 LEARNED, SQUARED, MISSED = (Term(*map(S, powers)) for powers in ((1, 0, 1), (2, 0, 2), (0, 1, 2)))
@@ -56,9 +65,10 @@ def test_it_matches_the_closed_sums_of_even_powers_at_any_kappa(exponent, alpha)
     roots = [REAL.root(-1 / REAL.mpc(kappa), alpha, k) for k in range(alpha)]
     closed = REAL.re(REAL.pi / (2 * alpha) * sum(root * REAL.cot(REAL.pi * root) for root in roots)) - 0.5
     task = PowerLawTask(Fraction(alpha), Fraction(2))
-    low, high = endpoints(eigensum(task, LEARNED, INTERVAL.mpf(kappa), INTERVAL).within(INTERVAL))
-    assert low <= closed <= high
-    assert high - low < closed * 1e-58
+    with ctx.workprec(SUM_BITS):
+        ball = eigensum(task, LEARNED, arb(kappa), Balls).ball
+        assert ball.contains(arb(closed))
+        assert ball.rad() < ball * 1e-58
 
 
 def test_the_sum_that_mpmaths_nsum_gets_wrong():
@@ -88,6 +98,8 @@ def test_a_divergent_sum_is_refused():
 @pytest.mark.parametrize("root", ["1e-300", "1e-7", "3", "1e200"])
 @pytest.mark.parametrize("steepness", [0.01, 1, 12])
 def test_the_root_finder_needs_no_scale_and_is_not_fooled_by_a_steep_wall(root, steepness):
-    root = REAL.mpf(root)
-    found = decreasing_root(lambda x: (root / x) ** steepness - 1, REAL.one, 60)
-    assert abs(found / root - 1) < 1e-58
+    with ctx.workprec(256):
+        root = arb(root).mid()
+        found = decreasing_root(lambda x: (root / x) ** steepness - 1, 1)
+        assert found.contains(root)
+        assert found.rad() < root * 1e-58

@@ -3,6 +3,7 @@
 import math
 from fractions import Fraction
 
+from flint import arb, ctx
 from sympy import S
 
 import eigencheck as ec
@@ -10,17 +11,27 @@ from eigencheck.claims.estimates import kernel, random_features
 from eigencheck.language import symbols as s
 from eigencheck.language.evaluation import REAL
 from eigencheck.language.summands import Term
+from eigencheck.numeric.arithmetic import rational
 from eigencheck.numeric.eigensum import PowerLawTask, eigensum
-from eigencheck.numeric.roots import decreasing_root
-from eigencheck.numeric.spectrum import Level, Problem, SpectrumPoint
+from eigencheck.numeric.points import Point
+from eigencheck.numeric.spectrum import Level, Modes, Problem
 
 
 def problem(task, n, k, ridge):
     columns = task.eigenvalues, task.target_power, task.multiplicities
-    levels = tuple(Level(*map(Fraction, level)) for level in zip(*columns, strict=True))
-    return Problem(
-        levels, Fraction(task.noise), Fraction(n), None if k == math.inf else Fraction(k), Fraction(ridge)
-    )
+    levels = tuple(Level(*map(exact, level)) for level in zip(*columns, strict=True))
+    return Problem(levels, exact(task.noise), exact(n), None if k == math.inf else exact(k), exact(ridge))
+
+
+def exact(number):
+    return rational(Fraction(number))
+
+
+def value(formula, at):
+    """A claim's formula at a point of the numeric witness, or at a mapping of symbols to numbers."""
+    point = at if isinstance(at, Point) else Point({symbol: exact(x) for symbol, x in at.items()})
+    with ctx.workprec(512):
+        return float(point.value(formula))
 
 
 def on_levels(task, n, k, ridge):
@@ -49,11 +60,12 @@ _FEATURES = [random_features().unfold(name) for name in (s.test, s.data_bias, s.
 
 def _witness(task, n, k, ridge):
     # The printed formulas cancel, so they need far more digits than the witness's own solver gives.
-    with REAL.workdps(800):
+    with REAL.workdps(800), ctx.workdps(800):
         kappa, gamma = _equation_2(task, n, k, ridge, digits=500)
-        state = {s.n: REAL.mpf(n), s.k: REAL.mpf(k), s.kappa: kappa, s.gamma: gamma}
-        point = SpectrumPoint(problem(task, n, k, ridge), state)
-        return _fields(n, ridge, kappa, gamma, *map(point.value, _KERNEL if k == math.inf else _FEATURES))
+        posed = problem(task, n, k, ridge)
+        point = Modes(posed.levels, posed.values | {s.kappa: arb(kappa), s.gamma: arb(gamma)}, s.test)
+        risks = (REAL.mpf(arb(point.value(x)).mid()) for x in (_KERNEL if k == math.inf else _FEATURES))
+        return _fields(n, ridge, kappa, gamma, *risks)
 
 
 def _equation_2(task, n, k, ridge, digits):
@@ -69,7 +81,11 @@ def _equation_2(task, n, k, ridge, digits):
     def excess(gamma):
         return (_sum(task, 1, 0, 1, gamma) + ridge / kappa(gamma)) / n - 1
 
-    gamma = decreasing_root(excess, REAL.mpf(ec.predict(task, n, k, ridge).gamma), digits, reach=1e-12)
+    start = REAL.mpf(ec.predict(task, n, k, ridge).gamma)
+    near = (1, 1 + REAL.mpf("1e-12"))
+    gamma = start * REAL.findroot(
+        lambda x: excess(start * x), near, tol=REAL.mpf(10) ** -digits, verify=False
+    )
     assert abs(excess(gamma)) < REAL.mpf(10) ** (5 - digits)
     return kappa(gamma), gamma
 

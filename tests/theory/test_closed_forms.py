@@ -10,9 +10,7 @@ import eigencheck as ec
 from eigencheck.claims import post
 from eigencheck.claims.catalogue import CLAIMS
 from eigencheck.language import symbols as s
-from eigencheck.language.evaluation import REAL
-from eigencheck.numeric.points import Point
-from eigencheck.numeric.spectrum import solve
+from eigencheck.numeric.spectrum import SpectrumPoint
 
 STATEMENTS = {claim.id: claim.statements for claim in CLAIMS}
 EXPONENTS = [
@@ -27,14 +25,13 @@ EXPONENTS = [
 
 
 def printed(claim, **values):
-    point = Point({getattr(s, name): REAL.mpf(value) for name, value in values.items()}, REAL)
-    return point.value(STATEMENTS[claim][0].rhs)
+    return exact_risk.value(STATEMENTS[claim][0].rhs, {getattr(s, name): x for name, x in values.items()})
 
 
 @pytest.mark.parametrize(("alpha", "beta"), [*EXPONENTS, (2, 3)])
 @pytest.mark.parametrize(("r", "relative_noise"), [(0, 0), (0.25, 3), (1 - 2**-20, 0.1)])
 def test_lemma_10(alpha, beta, r, relative_noise):
-    beside_the_pole = REAL.mpf(beta) + REAL.mpf("1e-50")
+    beside_the_pole = Fraction(beta) + Fraction("1e-50")
     values = {"r": r, "fitting_ratio": r**2, "relative_noise": relative_noise}
     exact = printed("eq-82", alpha=alpha, beta=beside_the_pole, n=1000, **values)
     assert ec.powerlaw_risk(alpha, beta, 1000, r**2, relative_noise) == pytest.approx(
@@ -80,7 +77,8 @@ def test_the_exact_optimum_tends_to_the_closed_forms(alpha, beta, relative_noise
 def test_bias_variance_splits(claim, field):
     task, point = ec.Task([1, 0.1, 1e-3], [1, 0.3, 0.2], [2, 30, 500], noise=0.25), (40, 70, 0.01)
     statement = STATEMENTS[claim][0]
-    exact = solve(exact_risk.problem(task, *point)).value(statement.setting.unfold(statement.rhs))
+    solved = SpectrumPoint(exact_risk.problem(task, *point))
+    exact = exact_risk.value(statement.setting.unfold(statement.rhs), solved)
     assert getattr(ec.predict(task, *point), field) == pytest.approx(float(exact), rel=1e-12)
 
 
@@ -88,11 +86,11 @@ def test_the_posts_formulas_for_a_diagonal_and_a_rotated_covariance():
     rng = np.random.default_rng(0)
     variances, beta = rng.lognormal(0, 2, 12), rng.normal(size=12)
     rotation = np.linalg.qr(rng.normal(size=(12, 12)))[0]
-    point = solve(
+    point = SpectrumPoint(
         exact_risk.problem(ec.Task(variances, variances * beta**2, noise=0.7), Fraction(4), np.inf, 0)
     )
     setting = STATEMENTS["post-bias"][0].setting
-    exact = [float(point.value(setting.unfold(formula))) for formula in (post.BIAS, post.VARIANCE, s.c0)]
+    exact = [exact_risk.value(setting.unfold(formula), point) for formula in (post.BIAS, post.VARIANCE, s.c0)]
     for arguments in (
         (variances, beta),
         (np.diag(variances), beta),

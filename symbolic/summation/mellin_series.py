@@ -14,14 +14,24 @@ import sympy
 from sympy import Dummy, EulerGamma, Expr, Symbol, gamma, zeta
 
 from eigencheck.language.summands import Term
-from eigencheck.language.symbols import alpha, kappa
-
-from ..eigensum import index_power, mellin
+from eigencheck.language.symbols import alpha, beta, kappa
 
 #: Values or formulas for α and β. Those that it leaves out stay symbolic.
 Exponents = Mapping[Symbol, Expr]
 
 _ORDER = Dummy("m", positive=True)
+
+
+def index_power(term: Term) -> Expr:
+    """t, the power of i that the term has while κ i^α is small."""
+    return alpha * (term.pole_order - term.lam_power) - beta * term.v2_power
+
+
+@cache
+def _mellin() -> sympy.Lambda:
+    """s ↦ ∫₀^∞ y^(s−1) (1 + y)^−m dy."""
+    y, s = Dummy("y", positive=True), Dummy("s")
+    return sympy.Lambda(s, sympy.mellin_transform((1 + y) ** -_ORDER, y, s)[0])
 
 
 def continuum_power(term: Term, exponents: Exponents) -> Expr:
@@ -46,7 +56,7 @@ def _finite_part(pole_order: Expr, s: Expr) -> Expr:
     if _is_pole(pole_order):
         return sympy.S.Zero
     epsilon = Dummy("epsilon")
-    transform = mellin(_ORDER)[0](s + epsilon).subs(_ORDER, pole_order)
+    transform = _mellin()(s + epsilon).subs(_ORDER, pole_order)
 
     def shifted(argument: Expr) -> Expr:
         centre = sympy.factor(argument.subs(epsilon, 0))

@@ -7,12 +7,18 @@ from typing import NamedTuple
 
 import sympy
 from sympy import Add, Expr, Rational, S, Symbol, binomial, log
+from sympy.core.evalf import PrecisionExhausted
 
+from eigencheck.language.evaluation import Unavailable
 from eigencheck.language.summands import Term, UnsupportedSummand, split
 from eigencheck.language.symbols import alpha, beta, kappa, lam, v2
 
 from .half_planes import point_inside
 from .mellin_series import Exponents, continuum_factor, continuum_power, zeta_factor
+
+# Any point serves to show that a formula is not identically zero, if it is not zero there.
+_SOME_POINT = {alpha: Rational(1733, 1009), beta: Rational(1399, 1013), kappa: Rational(389, 1019)}
+_MOST_DIGITS, _HIGHEST_RATIO = 2000, 100
 
 
 class _Piece(NamedTuple):
@@ -41,19 +47,24 @@ class Summand:
 
     @classmethod
     def of(cls, expr: Expr, given: Exponents) -> "Summand":
-        pieces = []
+        pieces: list[_Piece] = []
         for coefficient, term in split(expr):
+            constants: dict[Rational, Expr] = {}
             for monomial in Add.make_args(sympy.expand(coefficient)):
                 constant, power = monomial.as_coeff_exponent(kappa)
                 if constant.has(kappa) or not power.is_Rational:
                     raise UnsupportedSummand(f"{monomial} is not a rational power of kappa")
-                pieces.append(_Piece(constant, power, term))
+                constants[power] = constants.get(power, S.Zero) + constant
+            pieces += (_Piece(x, power, term) for power, x in constants.items() if not _is_zero(x))
         return cls(tuple(pieces), given)
 
     def vanishes(self) -> bool:
         """Whether its pieces cancel at the given exponents, as in v² − λ at α = β."""
         total = Add(*(piece.constant * kappa**piece.power * piece.term.expr for piece in self.pieces))
-        return bool(self.pieces and total.xreplace({v2: lam ** (beta / alpha).xreplace(self.given)}) == 0)
+        ratio = (beta / alpha).xreplace(self.given)
+        if len(self._target_powers()) < 2 or not ratio.is_Rational or abs(ratio) > _HIGHEST_RATIO:
+            return not self.pieces
+        return not Summand.of(total.xreplace({v2: lam**ratio}), self.given).pieces
 
     # Convergence.
 
@@ -74,11 +85,13 @@ class Summand:
             for power in sorted({start + step + (piece.term.lam_power - start) % 1 for piece in pieces})
         )
         return next(
-            p for p in powers if Add(*(_taylor(piece, p - piece.term.lam_power) for piece in pieces)) != 0
+            p
+            for p in powers
+            if not _is_zero(Add(*(_taylor(piece, p - piece.term.lam_power) for piece in pieces)))
         )
 
-    def diverges(self) -> bool:
-        """With both exponents given: whether some part that falls as i^−p, p ≤ 1, does not cancel."""
+    def diverges(self, at: Expr = kappa) -> bool:
+        """With both exponents given: whether a part that falls as i^−p, p ≤ 1, is left over at this κ."""
         rates = [
             (alpha * piece.term.lam_power + beta * piece.term.v2_power).xreplace(self.given)
             for piece in self.pieces
@@ -89,7 +102,7 @@ class Summand:
                 parts = (
                     _taylor(piece, (rate - own) / unit) for piece, own in zip(self.pieces, rates, strict=True)
                 )
-                if rate <= 1 and Add(*parts) != 0:
+                if rate <= 1 and not _is_zero(Add(*parts).xreplace({kappa: at})):
                     return True
         return False
 
@@ -187,6 +200,20 @@ def essential(conditions: Sequence[Expr], known: Sequence[Expr]) -> list[Expr]:
         if point_inside([*known, *others, -condition]) is None:
             kept = others
     return kept
+
+
+def _is_zero(expr: Expr) -> bool:
+    """Convergence hangs on this, so a zero in disguise, such as log 4 − 2 log 2, must be seen through."""
+    if (expanded := sympy.expand(expr)).is_Rational:
+        return bool(expanded == 0)
+    try:
+        if expanded.xreplace(_SOME_POINT).evalf(15, maxn=_MOST_DIGITS, strict=True) != 0:
+            return False
+    except PrecisionExhausted:
+        pass
+    if sympy.simplify(expanded) == 0:
+        return True
+    raise Unavailable(f"it cannot be told whether {expr} is zero")
 
 
 def _power(piece: _Piece, exponents: Exponents) -> Expr:

@@ -1,0 +1,145 @@
+"""The power laws, ridges and noises on which statements about Definition 2's tasks are tried."""
+
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+from sympy import Expr, Rational, S, Symbol
+
+from eigencheck.language import symbols as s
+from eigencheck.language.evaluation import Unavailable
+from eigencheck.language.settings import Order, PowerLaw
+from eigencheck.language.statements import Statement
+
+from . import domains
+from .arithmetic import rational
+from .points import Path, Point
+from .power_law import BEST, RIDGELESS, PowerSpectrum, Regressions, Ridge, point
+
+NOISY = {s.noise, s.relative_noise, s.best_r, s.best_test}
+_POINT_SIZES = (10, 1, 2, 100, 10**6)
+_STEEPEST, _MOST_POINTS, _MOST_SEARCHES = 40, 150, 20
+
+
+def spectrum(alpha: str, beta: str, *head: tuple[str, str]) -> PowerSpectrum:
+    return PowerSpectrum(Fraction(alpha), Fraction(beta), tuple((Fraction(x), Fraction(y)) for x, y in head))
+
+
+SPECTRA = (
+    spectrum("2", "1.5"),
+    spectrum("1.5", "1.5"),
+    spectrum("2", "3.000001"),  # β next to α + 1, where the paper's formulas are 0/0
+    spectrum("1.5", "3"),  # β = 2α
+    spectrum("2", "4.9"),  # β near 2α + 1
+    spectrum("1.01", "1.3"),  # α near 1
+    spectrum("1.01", "2.8"),
+    spectrum("3", "1.01"),  # β near 1
+    spectrum("10", "4"),  # large α
+    spectrum("10", "20.5"),
+    # First modes off the power law: above it, and below it.
+    spectrum("4", "5.5", ("30", "0"), ("2", "7"), ("1/50", "1/3")),
+    spectrum("2", "2.5", *[("1/81", "1/100")] * 8),
+)
+_SMOOTH_SPECTRA = (spectrum("2", "7"), spectrum("2", "5"), spectrum("1.1", "20"))
+_RATIOS = tuple(Ridge("ratio", root) for root in (S.Zero, Rational(3, 10), Rational(9, 10)))
+_RIDGES = {
+    "zero": (RIDGELESS,),
+    "fixed-ratio": _RATIOS,
+    "any": (*_RATIOS, *(Ridge("raised", s.n ** (s.alpha * step / 2)) for step in (1, 2, 3))),
+    "best": (BEST,),
+}
+_AMOUNTS = {
+    "zero": (S.Zero,),
+    "constant": (S.Half, S(7)),
+    "fixed": (S.Half, S.Zero),
+    "relative": (S.Zero, Rational(1, 5), S(12)),
+    "dominant": (s.n**S.Half / 2,),
+}
+# The powers of n by which a sequence of each order may differ from its size. −∞ makes it 0.
+_SLACKS = {
+    "Theta": (0,),
+    "O": (0, -0.5, -S.Infinity),
+    "o": (-0.25, -1, -3, -S.Infinity),
+    "Omega": (0, 0.5, 2),
+}
+
+
+def _amounts(rule: str | Expr | Order, setting: PowerLaw) -> list[Expr]:
+    rule = Order("o", s.n) if rule == "sublinear" else rule
+    if isinstance(rule, str):
+        return list(_AMOUNTS[rule])
+    if not isinstance(rule, Order):
+        return [setting.unfold(rule)]
+    size = setting.unfold(rule.size)
+    found = [
+        size * s.n ** Rational(slack) if slack > -S.Infinity else S.Zero for slack in _SLACKS[rule.bound]
+    ]
+    return [*found, size / 7] if rule.bound == "Theta" else found
+
+
+def symbols_used(statement: Statement) -> set[Symbol]:
+    formulas = (*statement.sides(), *statement.requires, *domains.conditions(statement.setting))
+    formulas += (statement.allowance,) if statement.is_asymptotic else ()
+    return set().union(*(statement.setting.unfold(each).free_symbols for each in formulas))
+
+
+def tasks(setting: PowerLaw, seed: int) -> Iterator[Regressions]:
+    """The spectra and parameters, moved to meet what is given of them."""
+    rng, required = random.Random(seed), domains.conditions(setting)
+    found = []
+    for start in (*SPECTRA[:1], *(_SMOOTH_SPECTRA if setting.any_beta else ()), *SPECTRA[1:]):
+        place = domains.repaired(start.exponents | domains.drawn(setting.parameters, rng), required, rng)
+        alpha, beta = (Fraction(int(place[x].p), int(place[x].q)) for x in (s.alpha, s.beta))
+        if 1 < alpha < _STEEPEST and 1 < beta < (3 * _STEEPEST if setting.any_beta else 2 * alpha + 1):
+            # Other exponents could put the first modes out of order.
+            is_kept = not setting.pure and (alpha, beta) == (start.alpha, start.beta)
+            moved = PowerSpectrum(alpha, beta, start.head if is_kept else ())
+            parameters = tuple((symbol, place[symbol]) for symbol in setting.parameters)
+            features = setting.unfold(setting.features)
+            found.append(Regressions(moved, setting.unfold(s.test), features=features, parameters=parameters))
+    return iter(dict.fromkeys(found))
+
+
+def regressions(statement: Statement, seed: int) -> Iterator[Regressions]:
+    setting = statement.setting
+    assert isinstance(setting, PowerLaw)
+    ridges: Sequence[Ridge] = _RIDGES.get(setting.ridge, ()) if isinstance(setting.ridge, str) else ()
+    ridges = ridges or [Ridge("delta", amount) for amount in _amounts(setting.ridge, setting)]
+    kind = s.relative_noise if setting.noise in ("relative", "dominant") else s.noise
+    amounts = _amounts(setting.noise, setting)
+    if setting.noise in ("relative", "constant", "fixed"):
+        rng, required = random.Random(seed), domains.conditions(setting)
+        moved = (domains.repaired({kind: rational(amount)}, required, rng)[kind] for amount in amounts)
+        amounts = [Rational(str(x)) for x in moved if x > 0 or (x == 0 and setting.noise != "constant")]
+    noises = [(kind, amount) for amount in dict.fromkeys(amounts)]
+    if not noises:
+        raise Unavailable("no noise was found that meets what is given")
+    if setting.ridge != "best" and not symbols_used(statement) & NOISY:
+        noises = noises[:1]
+    for number, task in enumerate(tasks(setting, seed)):
+        # Each ridge and each noise meets every task, and the pairs change from one task to the next.
+        for step in range(max(len(ridges), len(noises))):
+            noise = noises[(step + number) % len(noises)]
+            yield replace(task, ridge=ridges[step % len(ridges)], noise=noise)
+
+
+def path(along: Regressions) -> Path:
+    return Path(str(along), "n", partial(point, along))
+
+
+def points(statement: Statement, seed: int) -> Iterator[Point]:
+    """For exact statements. Mostly small n, where a margin such as κ/(α + 1) is still resolved."""
+    sequences = list(regressions(statement, seed))
+    rng, required = random.Random(seed), domains.conditions(statement.setting)
+    moved = (domains.repaired({s.n: rational(n)}, required, rng)[s.n] for n in _POINT_SIZES)
+    sizes = [int(n) for n in dict.fromkeys(moved) if n.q == 1]
+    # Many sequences share out the sizes, to bound the time.
+    is_searched = symbols_used(statement) & {s.best_r, s.best_test} or any(x.ridge == BEST for x in sequences)
+    stride = 1 + len(sequences) * len(sizes) // (_MOST_SEARCHES if is_searched else _MOST_POINTS)
+    for number, each in enumerate(sequences):
+        for n in sizes[number % stride :: stride]:
+            with suppress(Unavailable):
+                yield point(each, n)

@@ -1,0 +1,104 @@
+"""Equation 2 on any spectrum: its solution, and how that moves when a variable does."""
+
+from collections.abc import Sequence
+
+from flint import arb
+from sympy import Symbol
+
+from eigencheck.language import symbols as s
+from eigencheck.language.evaluation import Unavailable
+
+from .arithmetic import (
+    HALF,
+    Dual,
+    Function,
+    Number,
+    absolute,
+    divide,
+    inverse,
+    log,
+    nudge,
+    parts,
+    power,
+    smaller,
+)
+from .roots import decreasing_root
+
+#: Values of n, δ, κ and γ; and of k, unless it is infinite.
+State = dict[Symbol, Number]
+
+_STATE = (s.n, s.k, s.delta, s.kappa, s.gamma, s.r)
+
+
+def least_gap(n: Number, k: Number | None, ridge: Number, gamma: Number) -> Number:
+    """The smaller of n − z and k − z, as x from x (x + |n − k|) = δk/γ.
+
+    Taking it from that, and not from a subtraction, keeps κ accurate when z is within rounding of n or k.
+    """
+    if k is None or ridge == 0:
+        return divide(ridge, gamma)
+    product, apart = divide(ridge * k, gamma), absolute(n - k)
+    return divide(2 * product, apart + power(apart * apart + 4 * product, HALF))
+
+
+def solve_gamma(learned: Function, n: Number, k: Number | None, ridge: Number, start: Number) -> arb:
+    """The one γ > 0 that solves equation 2, where `learned` gives z. Both z and the gap fall as γ rises."""
+    least = n if k is None else smaller(n, k)
+    return decreasing_root(lambda x: log((learned(x) + least_gap(n, k, ridge, x)) / least), start)
+
+
+def state_at(n: Number, k: Number | None, ridge: Number, gamma: Number) -> State:
+    if k is None:
+        return {s.n: n, s.delta: ridge, s.gamma: gamma, s.kappa: gamma}
+    spare_features = least_gap(n, k, ridge, gamma) + k - smaller(n, k)
+    return {s.n: n, s.k: k, s.delta: ridge, s.gamma: gamma, s.kappa: gamma * spare_features / k}
+
+
+def state_from_gamma(learned: Function, n: Number, k: Number | None, gamma: Number) -> State:
+    """γ fixes the ridge with no root-finding, so searches over the ridge run over γ."""
+    z = learned(gamma)
+    kappa = gamma if k is None else divide(gamma * (k - z), k)
+    return {s.n: n, s.delta: kappa * (n - z), s.gamma: gamma, s.kappa: kappa} | (
+        {} if k is None else {s.k: k}
+    )
+
+
+def _residuals(learned: Function, at: State) -> list[Number]:
+    z = learned(at[s.gamma])
+    second = at[s.gamma] * (at[s.k] - z) - at[s.k] * at[s.kappa] if s.k in at else at[s.gamma] - at[s.kappa]
+    found = [at[s.kappa] * (at[s.n] - z) - at[s.delta], second]
+    return [*found, at[s.n] * (1 - at[s.r]) - z] if s.r in at else found
+
+
+def moved_state(
+    state: State, learned: Function, variable: Symbol, value: Dual, held: Sequence[Symbol], moved: Function
+) -> State:
+    """The state after `variable` moves by an ε, by the implicit function theorem.
+
+    `moved` gives z after the move. What is not `held` follows; by default n, k and δ are held, or n and k
+    if the variable is one that the ridge sets.
+    """
+    by_default = (s.n, s.k) if variable in (s.kappa, s.gamma, s.r) else (s.n, s.k, s.delta)
+    fixed = {variable, *([each for each in held if each in _STATE] or by_default)}
+    free = [each for each in _STATE if each in state and each not in fixed]
+    after = state | {variable: value} if variable in state else dict(state)
+    pushes = [parts(x, value.tag)[1] for x in _residuals(moved, after)]
+    if len(free) != len(pushes):
+        raise Unavailable(f"the variables that are held do not fix a derivative by {variable}")
+
+    columns = []
+    for symbol in free:
+        nudged = nudge(state[symbol])
+        columns.append([parts(x, nudged.tag)[1] for x in _residuals(learned, state | {symbol: nudged})])
+    scale = -inverse(_determinant(columns))
+    for place, symbol in enumerate(free):
+        slope = scale * _determinant([*columns[:place], pushes, *columns[place + 1 :]])
+        after[symbol] = Dual(value.tag, state[symbol], slope)
+    return after
+
+
+def _determinant(columns: Sequence[Sequence[Number]]) -> Number:
+    if len(columns) == 1:
+        return columns[0][0]
+    minors = ([[*other[:row], *other[row + 1 :]] for other in columns[1:]] for row in range(len(columns)))
+    return sum((-1) ** row * columns[0][row] * _determinant(minor) for row, minor in enumerate(minors))

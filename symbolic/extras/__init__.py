@@ -1,1 +1,0 @@
-"""Proofs of the results that go past the paper."""
