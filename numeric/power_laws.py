@@ -19,7 +19,8 @@ from .arithmetic import rational
 from .points import Path, Point
 from .power_law import BEST, RIDGELESS, PowerSpectrum, Regressions, Ridge, point
 
-NOISY = {s.noise, s.relative_noise, s.best_r, s.best_test}
+_RIDGED = {s.delta, s.kappa, s.gamma, s.r}
+_NOISY = {s.noise, s.relative_noise, s.best_r, s.best_test}
 _POINT_SIZES = (10, 1, 2, 100, 10**6)
 _STEEPEST, _MOST_POINTS, _MOST_SEARCHES = 40, 150, 20
 
@@ -117,8 +118,11 @@ def regressions(statement: Statement, seed: int) -> Iterator[Regressions]:
     noises = [(kind, amount) for amount in dict.fromkeys(amounts)]
     if not noises:
         raise Unavailable("no noise was found that meets what is given")
-    if setting.ridge != "best" and not symbols_used(statement) & NOISY:
+    used = symbols_used(statement)
+    if setting.ridge != "best" and not used & _NOISY:
         noises = noises[:1]
+    if not used & _RIDGED:
+        ridges = ridges[:1]
     for number, task in enumerate(tasks(setting, seed)):
         # Each ridge and each noise meets every task, and the pairs change from one task to the next.
         for step in range(max(len(ridges), len(noises))):

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import combinations, cycle, islice
+from math import prod
 
 import sympy
 from flint import arb, ctx, fmpq
-from sympy import Add, Expr, Rational, Symbol, oo
+from sympy import Expr, Rational, Symbol, oo
 from sympy.core.relational import Relational
 
 from eigencheck.language.evaluation import Unavailable, Undefined
@@ -24,7 +25,7 @@ _PLAIN_POINTS, _SPREAD_POINTS, _BORDER_POINTS = 16, 64, 24
 _PATHS, _MOST_WHOLE_POINTS = 8, 5000
 # A descent ends early once each variable has failed that many times to lower the margin by that share.
 _DESCENT_STEPS, _PATIENCE, _LEAST_PROGRESS = 48, 5, 1e-9
-_FAR_DECADES = (6, 9, 15, 30, 100, 300, 1000)
+_FAR_DECADES = (6, 9, 15, 30, 100, 300, 1000, 5000)
 _SIZE = Symbol("N", positive=True)
 _EXPONENTS = tuple(2**step for step in range(11))
 
@@ -96,14 +97,23 @@ def _borders(check: Check) -> list[Expr]:
     return sorted((each for each in found if each.free_symbols), key=sympy.default_sort_key)
 
 
+def _sized(expr: Expr, point: Point) -> tuple[Number, Number]:
+    """Its value, and what that would be if no terms cancelled."""
+    if not (expr.is_Add or expr.is_Mul):
+        value = point.value(expr)
+        return value, abs(arb(value))
+    combine = sum if expr.is_Add else prod
+    values, sizes = zip(*(_sized(part, point) for part in expr.args), strict=True)
+    return combine(values), combine(sizes)
+
+
 def _margins(check: Check, place: Place) -> tuple[arb, arb] | None:
     """How far the statement is from failing: absolutely, and against the size of its terms."""
     with suppress(Unavailable, Undefined):
         point = Point(place)
         if domains.admits(point, check.conditions):
-            left, right = ([point.value(x) for x in Add.make_args(side)] for side in (check.lhs, check.rhs))
-            gap = arb(sum(left) - sum(right)) * (1 if 1 in check.signs else -1)
-            size = sum(abs(arb(term)) for term in (*left, *right))
+            (left, left_size), (right, right_size) = (_sized(side, point) for side in (check.lhs, check.rhs))
+            gap, size = arb(left - right) * (1 if 1 in check.signs else -1), left_size + right_size
             if size > 0 and (gap.is_exact() or not gap.contains(0)):
                 return gap.mid(), (gap / size).mid()
     return None
@@ -162,10 +172,10 @@ def _candidates(check: Check, spans: Sequence[Range], rng: random.Random) -> Ite
         border, place = borders[number % len(borders)], rng.choice(places[: 2 * _PLAIN_POINTS])
         symbol = rng.choice(sorted(border.free_symbols, key=str))
         if symbol in place and (value := domains.onto(border, place, symbol)) is not None:
-            nudge = fmpq(10) ** -rng.choice((2, 6, 30, 400)) * (abs(value) or 1)
-            near = (simplest(value, 1000), value, value - nudge, value + nudge)
+            nudges = (fmpq(10) ** -digits * (abs(value) or 1) for digits in (rng.choice((2, 6, 30)), 400))
+            near = [simplest(value, 1000), value, *(value + side * x for x in nudges for side in (-1, 1))]
             if symbol.is_integer:
-                near = (floor(value) - 1, floor(value), floor(value) + 1, floor(value) + 2)
+                near = [floor(value) + step for step in (-1, 0, 1, 2)]
             places += ({**place, symbol: each} for each in near)
             yield from places[-len(near) :]
     if check.signs == {0}:
@@ -173,10 +183,13 @@ def _candidates(check: Check, spans: Sequence[Range], rng: random.Random) -> Ite
     scored = [(margins, place) for place in places if (margins := _margins(check, place))]
     # The least margins are often far out, where two sides merely draw together, so moderate points start too.
     moderate = [each for each in scored if all(value.height_bits() < 24 for value in each[1].values())]
+    started = []
     for measure, pool in ((1, moderate), (0, moderate), (1, scored)):
         if pool:
             margins, start = min(pool, key=lambda each: each[0][measure])
-            yield from _tidied(_descend(check, start, margins[measure], measure))
+            if (start, measure) not in started:
+                started.append((start, measure))
+                yield from _tidied(_descend(check, start, margins[measure], measure))
 
 
 def points(check: Check, seed: int) -> Iterator[Point]:
@@ -249,6 +262,9 @@ def _approaching(
                 value = arb(Point(fixed).value(target)).mid().fmpq()
         value += 1 / (scale * size)
     place = {**fixed, variable: value}
-    for span, t, power in shares:
-        place[span.symbol] = _inside(span, place, t * fmpq(size) ** (2 * power))
+    try:
+        for span, t, power in shares:
+            place[span.symbol] = _inside(span, place, t * fmpq(size) ** (2 * power))
+    except Undefined as error:
+        raise Unavailable("the path leaves the domain") from error
     return Point(place)

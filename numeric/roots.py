@@ -27,7 +27,7 @@ def decreasing_root(function: Function, start: Number) -> arb:
 def _located(function: Function, start: Number) -> arb:
     """Secant steps in log x. No scale is assumed.
 
-    Until the root is bracketed a step is at most a multiple of the last, and a stall lengthens it.
+    Until the root is bracketed a step is at most a multiple of `reach`, which grows with each stall.
     After that, bisection takes over whenever the secant leaves the bracket or stalls.
     """
     low = high = last = None
@@ -56,8 +56,7 @@ def _located(function: Function, start: Number) -> arb:
                 or (stalled and abs(step) < reach)
                 or abs(step) > 100 * reach
             ):
-                step = height.sgn() * reach
-            reach = (4 * abs(step)).max(_NEAR).mid()
+                step, reach = height.sgn() * reach, 4 * reach
             if reach > _FARTHEST:
                 break
         elif high - low < tolerance:

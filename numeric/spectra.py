@@ -146,8 +146,8 @@ def pairs(setting: MoreOfBoth, seed: int) -> Iterator[Point]:
     """Theorem 1's two sizes, on spectra drawn at random, low ranks and unlearnable targets too."""
     rng = random.Random(seed)
     about_the_task = Spectra(ridgeless=True, any_rank=setting.any_rank, learnable=setting.learnable)
-    solved_exactly = _LOW_RANK[1]
-    tasks = [(solved_exactly, (1, 0))]
+    solved_exactly, unlearnable = _LOW_RANK[1], _DEGENERATE[0]
+    tasks = [(solved_exactly, (1, 0)), (unlearnable, (1, 1))]
     for draw in range(_RANDOM_PAIRS):
         task = random_problem(rng, most_levels=3)
         if draw % 3 == 0:

@@ -102,6 +102,7 @@ class Modes(Point):
     ) -> None:
         super().__init__(values)
         self.levels, self.risk, self.before = levels, risk, before
+        self._minima_by_size: dict[tuple[int, Number, Number], list[tuple[Number, Number | None]]] = {}
 
     def state(self) -> State:
         symbols = (s.n, s.k, s.delta, s.kappa, s.gamma)
@@ -126,7 +127,10 @@ class Modes(Point):
     def _minima(self, n: Number, k: Number | None) -> list[tuple[Number, Number | None]]:
         if self.risk.has(s.test, s.best_test):
             raise Unavailable("the setting does not define the test error")
-        return minima(self._risk_at(n, k, GAMMA), smaller(n, k or n) - learned(self.levels, GAMMA))
+        if (key := (ctx.prec, n, k)) not in self._minima_by_size:
+            room = smaller(n, k or n) - learned(self.levels, GAMMA)
+            self._minima_by_size[key] = minima(self._risk_at(n, k, GAMMA), room)
+        return self._minima_by_size[key]
 
     def _risk_at(self, n: Number, k: Number | None, gamma: Number) -> Number:
         state = regression.state_from_gamma(partial(learned, self.levels), n, k, gamma)

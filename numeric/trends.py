@@ -13,9 +13,11 @@ from flint import arb
 from eigencheck.verification.evidence import Outcome
 
 # Two rises that differ by less are the same. A rise that shrinks to under this share is dying out.
-_SAME, _DYING = 1e-6, 0.75
-# The least rise, against the value, that counts as one; and factors too large for an oscillation.
-_LEAST_RISE, _CLEAR_RISE, _CLEAR_FALL = 1e-9, 1e4, 1e-2
+_SAME, _DYING = 1e-4, 0.75
+# The least rise, against the value, that counts as one; and a fall too large for an oscillation.
+_LEAST_RISE, _CLEAR_FALL = 1e-9, 1e-2
+# Bounds on the ratio of the logarithm's two rises, with the least factor by which the last value must rise.
+_POWER_LIKE = ((2 - _SAME, 2 + _SAME, 1), (1.9, 2.2, 4), (1.9, float("inf"), 1000))
 
 
 class Trend(NamedTuple):
@@ -41,8 +43,8 @@ def stays_bounded(values: Sequence[arb]) -> Trend:
             return Trend(Outcome.DOUBTS, f"grow as {growth}")
     if first > 0 and middle > 1.01 * first:
         before, after = (middle / first).log(), (last / middle).log()
-        # The second test admits a factor that has not settled, as in N log N.
-        if abs(after - 2 * before) < _SAME * after or (after > 1.9 * before and last > _CLEAR_RISE * middle):
+        # The larger the rise, the less regular it need be: N log N and 1 + N/10⁹ are not quite powers.
+        if any(low < after / before < high and last > rise * middle for low, high, rise in _POWER_LIKE):
             return Trend(Outcome.DOUBTS, "grow as a power of N, or faster")
         if abs(after - before) < _SAME * after:
             return Trend(Outcome.DOUBTS, "grow as a power of log N")

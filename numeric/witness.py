@@ -1,6 +1,8 @@
 """The numeric witness: it picks the points of a statement's setting, and the check of its kind."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from flint import ctx
 
@@ -16,28 +18,43 @@ from . import asymptotic, matrices, pointwise, power_laws, regions, spectra, thr
 from .points import Path, Point
 
 _SETTINGS = (Region, Spectra, MoreOfBoth, PowerLaw, Sphere, Matrices, Extra)
+# Of processor time. The slowest claim of the paper takes about 2.
+_MOST_SECONDS = 15
+_Item = TypeVar("_Item")
 
 
 def _applies(statement: Statement) -> bool:
     return isinstance(statement.setting, _SETTINGS) and statement.is_mathematical
 
 
-def _at_points(statement: Statement, seed: int) -> Evidence:
-    check = pointwise.Check(statement)
-    match setting := statement.setting:
-        case Region() if (every := regions.all_points(setting)) is not None:
-            return pointwise.judge(check, every, whole_domain=True)
+def _in_time(items: Iterable[_Item]) -> Iterator[_Item]:
+    deadline = time.process_time() + _MOST_SECONDS
+    for item in items:
+        if time.process_time() > deadline:
+            raise Unavailable(f"it takes more than {_MOST_SECONDS} seconds")
+        yield item
+
+
+def _points(check: pointwise.Check, seed: int) -> Iterable[Point]:
+    match setting := check.statement.setting:
         case Region():
-            return pointwise.judge(check, regions.points(check, seed))
+            return regions.points(check, seed)
         case Matrices():
-            return pointwise.judge(check, matrices.points(setting, seed))
+            return matrices.points(setting, seed)
         case Spectra():
-            return pointwise.judge(check, spectra.points(setting, seed))
+            return spectra.points(setting, seed)
         case MoreOfBoth():
-            return pointwise.judge(check, spectra.pairs(setting, seed))
+            return spectra.pairs(setting, seed)
         case PowerLaw():
-            return pointwise.judge(check, power_laws.points(statement, seed))
+            return power_laws.points(check.statement, seed)
     raise Unavailable("this setting has only limits")
+
+
+def _at_points(statement: Statement, seed: int) -> Evidence:
+    check, setting = pointwise.Check(statement), statement.setting
+    if isinstance(setting, Region) and (every := regions.all_points(setting)) is not None:
+        return pointwise.judge(check, _in_time(every), whole_domain=True)
+    return pointwise.judge(check, _in_time(_points(check, seed)))
 
 
 def _paths(statement: Statement, seed: int) -> Iterable[Path]:
@@ -70,7 +87,7 @@ def _judge(statement: Statement, run: Run) -> Evidence:
             if isinstance(statement, Threshold):
                 return threshold.judge(statement, run.seed)
             if statement.is_asymptotic:
-                return asymptotic.judge(statement, _paths(statement, run.seed), run.brief)
+                return asymptotic.judge(statement, _in_time(_paths(statement, run.seed)), run.brief)
             return _at_points(statement, run.seed)
     except (Unavailable, Undefined) as error:
         return Evidence(Kind.NUMERIC, Outcome.UNDECIDED, f"It could not be computed: {error}.")
