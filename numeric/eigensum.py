@@ -17,7 +17,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate, repeat
 from operator import mul
 from typing import Any, NamedTuple
@@ -56,7 +56,7 @@ class PowerLawTask:
 class Balls:
     """Arb, under the names that an mpmath context has."""
 
-    mpf, one, zero, log, fsum = arb, arb(1), arb(0), arb.log, sum
+    mpf, one, zero, exp, log = arb, arb(1), arb(0), arb.exp, arb.log
 
     @staticmethod
     def fdot(a: Iterable[arb], b: Iterable[arb]) -> Number:
@@ -106,13 +106,12 @@ def eigensum(task: PowerLawTask, term: Term, kappa: Number, ctx: Context = REAL)
 
 
 def _by_euler_maclaurin(task: PowerLawTask, plan: "_Plan", kappa: Number, ctx: Context) -> Bounded:
-    poles = _inverse_powers(
-        task, plan.cut, kappa, plan.m.numerator if plan.m.denominator == 1 else plan.m, ctx
-    )
+    order = plan.m.numerator if plan.m.denominator == 1 else plan.m
+    poles = _inverse_powers(task, plan.cut, kappa, order, ctx)
     head = ctx.fdot(plan.weights[:-1], poles[:-1])
     shares = _powers_of_missed_share(task, plan.cut, kappa, ctx)
     correction = plan.weights[-1] * poles[-1] * ctx.fdot(plan.correction, shares)
-    tail = _integral(task.alpha, plan.t, plan.m, kappa, shares[1], _modes(task, plan.cut, ctx)[0][-1], ctx)
+    tail = plan.integral(kappa, _modes(task, plan.cut, ctx)[0][-1])
     error = tail.error + plan.remainder * (abs(tail.value) + tail.error)
     return Bounded(head + correction + tail.value, error)
 
@@ -144,10 +143,8 @@ def mode_integral(
     if start == 0 and t <= -1:
         raise Divergent("the integrand grows as fast as 1/i near 0")
     with flint.ctx.workprec(SUM_BITS):
-        if start == 0:
-            return _lower_and_upper_halves(task.alpha, t, m, kappa, None, ctx)
-        eigenvalue = power(exact(start, ctx), -task.alpha, ctx)
-        return _integral(task.alpha, t, m, kappa, kappa / (eigenvalue + kappa), eigenvalue, ctx)
+        eigenvalue = power(exact(start, ctx), -task.alpha, ctx) if start else None
+        return _integral(task.alpha, t, m, ctx)(kappa, eigenvalue)
 
 
 class _Plan(NamedTuple):
@@ -159,6 +156,7 @@ class _Plan(NamedTuple):
     weights: list[Number]
     correction: list[Number]
     remainder: Number
+    integral: "_Integral"
     converges: bool
 
 
@@ -186,7 +184,8 @@ def _plan(task: PowerLawTask, term: Term, ctx: Context) -> _Plan:
     correction = [ctx.mpf(numerator) / denominator for numerator in numerators]
     # Twice the bound, since it was found in floating point.
     remainder = ctx.mpf(2 * scale / REAL.mpf(cut * radius) ** _BERNOULLI_INDEX)
-    return _Plan(t, m, cut, weights, correction, remainder, t - task.alpha * m < -1)
+    integral = _integral(task.alpha, t, m, ctx)
+    return _Plan(t, m, cut, weights, correction, remainder, integral, t - task.alpha * m < -1)
 
 
 @cache
@@ -255,65 +254,59 @@ def _powers_of_missed_share(task: PowerLawTask, cut: int, kappa: Number, ctx: Co
     return list(accumulate(repeat(share, _BERNOULLI_INDEX - 1), mul, initial=ctx.one))
 
 
-def _integral(
-    alpha: Fraction, t: Fraction, m: Fraction, kappa: Number, missed: Number, eigenvalue: Number, ctx: Context
-) -> Bounded:
-    """∫ f from the mode with this eigenvalue on: κ^−ρ/α ∫ U^(ρ−1) (1 − U)^(m−ρ−1) dU, with ρ = (t + 1)/α."""
-    if missed < 0.5:
-        return _lower_and_upper_halves(alpha, t, m, kappa, missed, ctx)
-    rho = (t + 1) / alpha
-    return _rescaled(
-        _beta_series(m - rho, rho, eigenvalue / (eigenvalue + kappa), ctx), alpha, rho, kappa, ctx
-    )
+class _Integral:
+    """∫ f di, which is κ^−ρ/α ∫ U^(ρ−1) (1 − U)^(m−ρ−1) dU, with U = κ/(λ + κ) and ρ = (t + 1)/α."""
+
+    def __init__(self, alpha: Fraction, t: Fraction, m: Fraction, ctx: Context) -> None:
+        rho = (t + 1) / alpha
+        self._rho, self._alpha, self._ctx = exact(rho, ctx), exact(alpha, ctx), ctx
+        self._from_zero, self._from_one = _BetaSeries(rho, m - rho, ctx), _BetaSeries(m - rho, rho, ctx)
+
+    @cached_property
+    def _whole(self) -> Bounded:
+        """Split at U = 1/2, so that both series converge quickly."""
+        lower, upper = (series(self._ctx.one / 2) for series in (self._from_zero, self._from_one))
+        return Bounded(lower.value + upper.value, lower.error + upper.error)
+
+    def __call__(self, kappa: Number, eigenvalue: Number | None) -> Bounded:
+        """From the mode with this eigenvalue on, or from i = 0."""
+        if eigenvalue is None:
+            found = self._whole
+        elif (missed := kappa / (eigenvalue + kappa)) < 0.5:
+            before = self._from_zero(missed)
+            found = Bounded(self._whole.value - before.value, self._whole.error + before.error)
+        else:
+            found = self._from_one(eigenvalue / (eigenvalue + kappa))
+        factor = self._ctx.mpf(kappa) ** -self._rho / self._alpha
+        return Bounded(factor * found.value, factor * found.error)
 
 
-def _lower_and_upper_halves(
-    alpha: Fraction, t: Fraction, m: Fraction, kappa: Number, missed: Number | None, ctx: Context
-) -> Bounded:
-    """That integral from U = `missed`, or from 0, split at U = 1/2 so that both series converge quickly."""
-    rho = (t + 1) / alpha
-    parts = [_beta_series_at_half(m - rho, rho, ctx), _beta_series_at_half(rho, m - rho, ctx)]
-    if missed is not None:
-        before = _beta_series(rho, m - rho, missed, ctx)
-        parts.append(Bounded(-before.value, before.error))
-    total = Bounded(ctx.fsum(part.value for part in parts), sum(part.error for part in parts))
-    return _rescaled(total, alpha, rho, kappa, ctx)
+_integral = lru_cache(maxsize=1024)(_Integral)
 
 
-def _rescaled(integral: Bounded, alpha: Fraction, rho: Fraction, kappa: Number, ctx: Context) -> Bounded:
-    factor = power(ctx.mpf(kappa), -rho, ctx) / exact(alpha, ctx)
-    return Bounded(factor * integral.value, abs(factor) * integral.error)
-
-
-@lru_cache(maxsize=2048)
-def _beta_series_at_half(a: Fraction, b: Fraction, ctx: Context) -> Bounded:
-    return _beta_series(a, b, ctx.one / 2, ctx)
-
-
-def _beta_series(a: Fraction, b: Fraction, x: Number, ctx: Context) -> Bounded:
+class _BetaSeries:
     """An antiderivative of x^(a−1) (1 − x)^(b−1) at x ≤ 1/2, term by term. It vanishes at 0 if a > 0."""
-    coefficients, logarithm = _beta_coefficients(a, b, ctx)
-    bits_a_term = max(1.0, -float(ctx.log(x)) / math.log(2) - 0.01)
-    count = min(_term_count(a, b, bits_a_term), len(coefficients) - 1)
-    first = power(x, a, ctx)
-    value = first * ctx.polyval(coefficients[count - 1 :: -1], x)
-    # From here on each term is under 2/3 of the one before.
-    error = 3 * abs(coefficients[count] * first * x**count)
-    return Bounded(value if logarithm is None else value + logarithm * ctx.log(x), error)
 
+    def __init__(self, a: Fraction, b: Fraction, ctx: Context) -> None:
+        self._a, self._ctx = exact(a, ctx), ctx
+        self._bits, self._skipped = SUM_DIGITS * math.log2(10) + 10 * abs(float(b)), max(0.0, -float(a))
+        # The coefficients of x^(a+j), and that of log x, which stands in where a + j = 0.
+        self._coefficients, self._logarithm, binomial = [], None, ctx.one
+        for j in range(self._count(1.0) + 1):
+            shifted = a.numerator + j * a.denominator
+            if shifted == 0:
+                self._logarithm = binomial
+            self._coefficients.append(binomial * a.denominator / shifted if shifted else ctx.zero)
+            binomial = binomial * ((j + 1) * b.denominator - b.numerator) / ((j + 1) * b.denominator)
 
-def _term_count(a: Fraction, b: Fraction, bits_a_term: float) -> int:
-    return math.ceil((SUM_DIGITS * math.log2(10) + 10 * abs(b)) / bits_a_term + max(0.0, -float(a))) + 1
+    def _count(self, bits_a_term: float) -> int:
+        return math.ceil(self._bits / bits_a_term + self._skipped) + 1
 
-
-@lru_cache(maxsize=2048)
-def _beta_coefficients(a: Fraction, b: Fraction, ctx: Context) -> tuple[list[Number], Number]:
-    """The coefficients of x^(a+j), and that of log x, which stands in where a + j = 0."""
-    coefficients, logarithm, binomial = [], None, ctx.one
-    for j in range(_term_count(a, b, 1.0) + 1):
-        shifted = a.numerator + j * a.denominator
-        if shifted == 0:
-            logarithm = binomial
-        coefficients.append(binomial * a.denominator / shifted if shifted else ctx.zero)
-        binomial = binomial * ((j + 1) * b.denominator - b.numerator) / ((j + 1) * b.denominator)
-    return coefficients, logarithm
+    def __call__(self, x: Number) -> Bounded:
+        log_x = self._ctx.log(x)
+        count = self._count(max(1.0, -float(log_x) / math.log(2) - 0.01))
+        first = self._ctx.exp(self._a * log_x)
+        value = first * self._ctx.polyval(self._coefficients[count - 1 :: -1], x)
+        # From here on each term is under 2/3 of the one before.
+        error = 3 * abs(self._coefficients[count] * first * x**count)
+        return Bounded(value if self._logarithm is None else value + self._logarithm * log_x, error)
