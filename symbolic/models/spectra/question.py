@@ -1,0 +1,83 @@
+"""What a statement asks of a spectrum: its formulas in basic sums, and what their derivatives presume."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from sympy import Expr, S
+
+from eigencheck.language.operators import ModeSum, Slope
+from eigencheck.language.settings import Spectra
+from eigencheck.language.statements import Statement
+from eigencheck.language.symbols import best_test, delta, gamma, kappa, lam, noise, test, v2
+from eigencheck.verification.evidence import Step
+
+from ...case import formulas_of
+from ...core.stops import Unknown
+from ...display import step
+from .slopes import JUMPS, MODE, motion_of, smoothness, without_slopes
+from .sums import in_basic_sums
+
+_LONGEST_SHOWN = 60
+
+
+def mapped(condition: Any, change: Callable[[Expr], Expr]) -> Any:
+    """A condition, with each of its formulas changed."""
+    if isinstance(condition, Expr):
+        return change(condition)
+    parts = [mapped(part, change) for part in condition.args]
+    return condition.func(*parts, evaluate=False) if parts else condition
+
+
+def formulas_in(condition: Any) -> list[Expr]:
+    if isinstance(condition, Expr):
+        return [condition]
+    return [formula for part in condition.args for formula in formulas_in(part)]
+
+
+class Question:
+    """`setting` may stand in for the statement's own. `also` are further formulas that will be written."""
+
+    def __init__(self, statement: Statement, setting: Spectra, also: Sequence[Expr] = ()) -> None:
+        self.statement, self.setting = statement, setting
+        self.limit = setting.limit if statement.is_asymptotic else None
+        self.given = [mapped(each, setting.unfold) for each in setting.given]
+        conditions = (*setting.given, *statement.requires, *statement.presumes)
+        stated = [*also, *(formula for each in conditions for formula in formulas_in(each))]
+        if self.limit and setting.approaching:
+            stated.append(setting.approaching[0])
+        formulas = [*formulas_of(statement), *map(setting.unfold, stated)]
+        self.asks_for_best = any(each.has(best_test) for each in formulas)
+        self.slopes: list[Slope] = sorted({x for each in formulas for x in each.atoms(Slope)}, key=str)
+        self.smoothness = [each for slope in self.slopes for each in smoothness(slope, setting.kernel)]
+        formulas += [formula for each in self.smoothness for formula in formulas_in(each)]
+        self.formulas = [each for each in dict.fromkeys(formulas) if not each.is_infinite]
+        if setting.teacher and any(slope.variable in (*MODE, noise) for slope in self.slopes):
+            raise Unknown("v² = λ and σ² = 0 leave none of the three free to vary")
+        jumps = (x for each in formulas for x in each.atoms(*JUMPS))
+        if setting.ridgeless and any(each.has(delta, kappa, gamma, Slope) for each in jumps):
+            raise Unknown("zero ridge is a limit, and a formula may jump there")
+
+    @property
+    def risk(self) -> Expr:
+        if (formula := self.setting.unfold(test)).has(test, best_test):
+            raise Unknown("the setting does not define the test error")
+        return formula
+
+    def explicit(self, expr: Expr) -> Expr:
+        """In n, k, δ, κ, γ and sums."""
+        formula = without_slopes(expr, self.setting.kernel)
+        if self.setting.teacher:
+            formula = formula.xreplace({v2: lam, noise: S.Zero})
+        return in_basic_sums(formula)
+
+    def steps(self) -> Iterator[Step]:
+        for slope in self.slopes:
+            for symbol, rate in motion_of(slope, self.setting.kernel).rates.items():
+                if symbol != slope.variable and rate.count_ops() < _LONGEST_SHOWN:
+                    shown = rate.replace(ModeSum, _with_plain_sign)
+                    yield step("Differentiating equation 2 gives", Slope(symbol, *slope.args[1:]), shown)
+
+
+def _with_plain_sign(summand: Expr) -> Expr:
+    factor, rest = summand.as_coeff_Mul()
+    return factor * ModeSum(rest)
