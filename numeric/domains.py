@@ -21,7 +21,8 @@ from .points import Place, Point
 _DECLARED = {"positive": Gt, "negative": Lt, "nonnegative": Ge, "nonpositive": Le, "nonzero": Ne}
 _SOLVED_WITH = (s.n, s.k, s.delta, s.kappa, s.gamma, s.r, s.lam, s.v2, s.alpha, s.beta)
 _SECANT_STEPS, _BORDER_DIGITS, _REPAIRS = 8, 18, 8
-_INWARD = tuple(map(rational, ("1", "1", "1/2", "1/10", "3", "1e-3", "1e-9")))
+# Long steps come first, since a limit sets in slowly next to a border.
+_INWARD = tuple(map(rational, ("1", "1/5", "1/25", "1e-3", "1e-9", "-1")))
 
 
 @lru_cache(maxsize=256)
@@ -112,14 +113,16 @@ def repaired(place: Place, required: Sequence[Boolean], rng: random.Random) -> P
         symbol = rng.choice(_symbols(relation) or _symbols(failed))
         if (border := onto(relation.lhs - relation.rhs, place, symbol)) is None:
             continue
-        inward = rng.choice(_INWARD) * (abs(border) or 1) * (1 if border > place[symbol] else -1)
-        values = [border + inward * share for share in (ZERO, ONE, fmpq(1, 1000), -ONE)]
+        inward = fmpq(rng.randint(1, 4), 4) * (abs(border) or 1) * (1 if border > place[symbol] else -1)
+        values = [border + inward * share for share in (ZERO, *_INWARD)]
         if rng.random() < 0.7:
             values.append(values.pop(0))
         if symbol.is_integer or (symbol in (s.n, s.k) and not isinstance(relation, Eq)):
             values = [fmpq(whole) for value in values for whole in (value.floor(), value.ceil())]
         moves = ({**place, symbol: value} for value in values if value > 0 or not symbol.is_positive)
-        place = next((each for each in moves if _meets(each, relation)), place)
+        across = [each for each in moves if _meets(each, relation)]
+        inside = (each for each in across if all(_meets(each, other) for other in movable))
+        place = next(inside, across[0] if across else place)
     return place
 
 

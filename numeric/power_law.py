@@ -109,12 +109,13 @@ def _learned(spectrum: Spectrum, gamma: Number) -> Number:
 @lru_cache(maxsize=1024)
 def _terms(summand: Expr) -> tuple[Symbol, tuple[tuple[Expr, Term], ...]]:
     """Which of κ and γ its poles are at, and its terms."""
+    reasons = []
     for pole, swap in ((s.kappa, {}), (s.gamma, _SWAP)):
         try:
             return pole, tuple((x.xreplace(swap), term) for x, term in split(summand.xreplace(swap)))
         except UnsupportedSummand as error:
-            reason = str(error)
-    raise Unavailable(reason)
+            reasons.append(str(error))
+    raise Unavailable(reasons[0])
 
 
 class Sums(Point):

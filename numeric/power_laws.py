@@ -89,8 +89,8 @@ def symbols_used(statement: Statement) -> set[Symbol]:
 
 def tasks(setting: PowerLaw, seed: int) -> Iterator[Regressions]:
     """The spectra and parameters, moved to meet what is given of them."""
-    rng, required = random.Random(seed), domains.conditions(setting)
-    found = []
+    bounds = (each for span in setting.exponent_ranges for each in span.constraints)
+    rng, required, found = random.Random(seed), (*domains.conditions(setting), *bounds), []
     for start in (*SPECTRA[:1], *(_SMOOTH_SPECTRA if setting.any_beta else ()), *SPECTRA[1:]):
         place = domains.repaired(start.exponents | domains.drawn(setting.parameters, rng), required, rng)
         alpha, beta = (Fraction(int(place[x].p), int(place[x].q)) for x in (s.alpha, s.beta))

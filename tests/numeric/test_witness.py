@@ -76,6 +76,11 @@ def test_a_false_statement_is_refuted(false):
         ("sin(x)/(x - pi) -> -1", "x real, x -> pi"),
         ("sum(1/(1 + kappa/lam)) < n", "", "kernel"),
         ("best_test <= test", "", "random-features"),
+        (
+            "test = Theta(n^(-(beta - 1)/(2*alpha)))",
+            "delta = sqrt(n), noise = 0, beta < 2*alpha + 1",
+            "power-law",
+        ),
         ("z < n/2", "n = 2*k", "random-features"),
         ("overfitting - 1 = Theta(n^(1/alpha - 1))", "delta = 1", "power-law"),
         (
