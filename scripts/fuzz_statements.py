@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
+from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +29,9 @@ from support.generated.judging import FAULTS, LEAST_DECIDED, Mark, marked, writt
 
 # Each witness limits its own time to far less, so only a hang takes this long.
 HANG_SECONDS = 300
+SLOW_SECONDS = 2
+# The caches of SymPy and the witnesses grow by about a megabyte for each statement.
+STATEMENTS_A_PROCESS = 500
 
 
 class Result(NamedTuple):
@@ -59,7 +63,7 @@ def results(seed: int, indices: Sequence[int], workers: int) -> Iterator[Result]
     waiting = deque(indices)
     while waiting:
         try:
-            for result in in_processes(seed, list(waiting), workers):
+            for result in in_processes(seed, list(islice(waiting, STATEMENTS_A_PROCESS * workers)), workers):
                 waiting.popleft()
                 yield result
         except BrokenProcessPool:
@@ -68,6 +72,12 @@ def results(seed: int, indices: Sequence[int], workers: int) -> Iterator[Result]
                 yield from in_processes(seed, [suspect], 1)
             except BrokenProcessPool:
                 yield Result(suspect, Mark.CRASHED, "Its process hung or died.", 0)
+
+
+def described(seed: int, result: Result) -> str:
+    family, true, statement = generated.case(seed, result.index)
+    facts = f"{family}, {'true' if true else 'false'}, {result.seconds:.1f} s"
+    return f"{result.mark.upper()} {result.index} ({facts}): {written(statement)}\n    {result.reason}"
 
 
 def table(by_family: dict[str, list[Result]]) -> Table:
@@ -88,7 +98,7 @@ def options() -> argparse.Namespace:
     parser.add_argument("--families", nargs="+", choices=generated.FAMILIES, default=generated.FAMILIES)
     parser.add_argument("--only", nargs="+", type=int, metavar="INDEX", help="check just these statements")
     parser.add_argument("--workers", type=int, default=os.cpu_count())
-    parser.add_argument("--undecided", action="store_true", help="print the undecided statements too")
+    parser.add_argument("--verbose", action="store_true", help="print the undecided and the slow ones too")
     chosen = parser.parse_args()
     if chosen.count < 1 or chosen.workers < 1:
         parser.error("--count and --workers must be positive")
@@ -103,10 +113,9 @@ def main() -> int:
     by_family: dict[str, list[Result]] = defaultdict(list)
     for result in results(chosen.seed, indices, chosen.workers):
         by_family[generated.family_of(result.index).__name__].append(result)
-        if chosen.only or result.mark in FAULTS or (chosen.undecided and result.mark is Mark.UNDECIDED):
-            family, true, statement = generated.case(chosen.seed, result.index)
-            heading = f"{result.mark.upper()} {result.index} ({family}, {'true' if true else 'false'})"
-            print(f"{heading}: {written(statement)}\n    {result.reason}", flush=True)
+        is_weak = result.mark is Mark.UNDECIDED or result.seconds > SLOW_SECONDS
+        if chosen.only or result.mark in FAULTS or (chosen.verbose and is_weak):
+            print(described(chosen.seed, result), flush=True)
     everything = [result for found in by_family.values() for result in found]
     Console(width=110).print(table(by_family | {"all": everything}))
     faults = sum(result.mark in FAULTS for result in everything)
