@@ -1,5 +1,7 @@
 """Sections 1 to 4: random-feature regression, its risk estimate and Theorem 1."""
 
+from functools import partial
+
 from sympy import Identity as IdentityMatrix
 from sympy import Sum, sqrt
 
@@ -34,7 +36,7 @@ from ..language.symbols import (
     mse_train,
     n,
 )
-from .estimates import EQ_2, EQ_3, EQ_4, FINITE_RANK, random_features
+from .estimates import EQ_2, EQ_3, EQ_4, FINITE_RANK, RANDOM_FEATURES, random_features
 
 predictor = declare("predictor", "f(x)", "aᵀψ(x), with a = (ΨΨᵀ + δk I)⁻¹ Ψ y")
 full_kernel = declare("full_kernel", "K(x, x')", "the kernel of infinitely many features, Σ λ φ(x) φ(x′)")
@@ -54,6 +56,7 @@ MATRICES = Matrices(
         }
     )
 )
+_more_of_both = partial(MoreOfBoth, definitions=RANDOM_FEATURES)
 
 CLAIMS = (
     *section(
@@ -134,7 +137,7 @@ CLAIMS = (
         Claim(
             "eq-5",
             "More samples or features never hurt at the best ridge",
-            [Inequality(best_test_with_more, best_test, MoreOfBoth(any_rank=True), "<=")],
+            [Inequality(best_test_with_more, best_test, _more_of_both(any_rank=True), "<=")],
             depends_on=["eq-2", "eq-3", "appendix-g-more-samples", "appendix-g-more-features"],
             readings=[
                 "The minimum is over δ ∈ [0, ∞], with the ends taken as limits.",
@@ -144,13 +147,13 @@ CLAIMS = (
         Claim(
             "theorem-1",
             "More samples or features strictly help at the best ridge",
-            [Inequality(best_test_with_more, best_test, MoreOfBoth(any_rank=True, learnable=True), "<")],
+            [Inequality(best_test_with_more, best_test, _more_of_both(any_rank=True, learnable=True), "<")],
             parts=["eq-5"],
             depends_on=["eq-63", "appendix-g-finite-optimum"],
             readings=[FINITE_RANK],
             gaps=["The proof rules out an infinite best ridge, but not a risk that is already zero."],
             correction=Correction(
-                [Inequality(best_test_with_more, best_test, MoreOfBoth(learnable=True), "<")],
+                [Inequality(best_test_with_more, best_test, _more_of_both(learnable=True), "<")],
                 "The inequality is strict when the kernel's rank exceeds min(n, k), "
                 "as any infinite rank does. "
                 "At a lower rank a noiseless target in the kernel's span can be learned exactly, "

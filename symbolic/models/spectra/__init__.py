@@ -8,6 +8,7 @@ from eigencheck.language.statements import Statement
 
 from ...case import Case
 from ...core.stops import Unknown
+from . import least_risk
 from .cover import covers
 from .examples import examples
 from .question import Question
@@ -20,13 +21,21 @@ def families(statement: Statement) -> Iterator[Iterator[Case]]:
 
 def covering_cases(statement: Statement) -> Iterator[Case]:
     """Cases that prove a statement for every spectrum of its setting, which is a `Spectra`."""
-    assert isinstance(statement.setting, Spectra)
-    for cover in covers(Question(statement, statement.setting)):
-        yield from cover.cases()
+    question = _question(statement)
+    for cover in covers(question):
+        yield from cover.cases(*least_risk.bounds(cover)) if question.asks_for_best else cover.cases()
 
 
 def _examples(statement: Statement) -> Iterator[Case]:
-    assert isinstance(statement.setting, Spectra)
-    for example in examples(Question(statement, statement.setting)):
+    question = _question(statement)
+    if question.asks_for_best:
+        yield from least_risk.examples_at_best(question)
+        return
+    for example in examples(question):
         with suppress(Unknown):
             yield from example.cases()
+
+
+def _question(statement: Statement) -> Question:
+    assert isinstance(statement.setting, Spectra)
+    return Question(statement, statement.setting)

@@ -233,7 +233,7 @@ class Cover:
         question, poles = self.question, {rho for each in self.moments.values for rho in each.poles}
         for rho in poles:
             value = rho.xreplace(self._constants)
-            if not (
+            if value is S.NaN or not (
                 value.is_positive or all(shows(Gt(value, 0, evaluate=False), x) for x in self._given_domains)
             ):
                 raise Unknown("a summand may have a pole at an eigenvalue, or at 0")

@@ -1,6 +1,6 @@
 """What a statement asks of a spectrum: its formulas in basic sums, and what their derivatives presume."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from sympy import Expr, S
@@ -35,18 +35,20 @@ def formulas_in(condition: Any) -> list[Expr]:
 
 
 class Question:
-    """`setting` may stand in for the statement's own. `also` are further formulas that will be written."""
+    """`setting` may stand in for the statement's own."""
 
-    def __init__(self, statement: Statement, setting: Spectra, also: Sequence[Expr] = ()) -> None:
+    def __init__(self, statement: Statement, setting: Spectra) -> None:
         self.statement, self.setting = statement, setting
         self.limit = setting.limit if statement.is_asymptotic else None
         self.given = [mapped(each, setting.unfold) for each in setting.given]
         conditions = (*setting.given, *statement.requires, *statement.presumes)
-        stated = [*also, *(formula for each in conditions for formula in formulas_in(each))]
+        stated = [formula for each in conditions for formula in formulas_in(each)]
         if self.limit and setting.approaching:
             stated.append(setting.approaching[0])
         formulas = [*formulas_of(statement), *map(setting.unfold, stated)]
         self.asks_for_best = any(each.has(best_test) for each in formulas)
+        if self.asks_for_best:
+            formulas += [self.risk, ModeSum(v2)]
         self.slopes: list[Slope] = sorted({x for each in formulas for x in each.atoms(Slope)}, key=str)
         self.smoothness = [each for slope in self.slopes for each in smoothness(slope, setting.kernel)]
         formulas += [formula for each in self.smoothness for formula in formulas_in(each)]

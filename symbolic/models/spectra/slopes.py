@@ -87,9 +87,10 @@ def without_slopes(expr: Expr, kernel: bool) -> Expr:
         operand = without_slopes(expr.operand, kernel)
         if operand.has(*JUMPS, *_CORNERS):
             raise Unknown("it differentiates a formula that may have a corner or a jump")
-        if operand.has(best_test):
-            raise Unknown("the least test error is not known to have a derivative")
         rates = motion_of(expr, kernel).rates
+        # It depends on everything but the ridge.
+        if operand.has(best_test) and not rates.keys() <= {delta, kappa, gamma}:
+            raise Unknown("the least test error is not known to have a derivative")
         return Add(*(_partial(operand, symbol) * rate for symbol, rate in rates.items()))
     if not expr.has(Slope):
         return expr.xreplace({kappa: gamma}) if kernel else expr
