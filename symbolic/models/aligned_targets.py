@@ -20,6 +20,8 @@ from ..core.stops import Unknown
 from ..display import step
 from .spectra.cover import Cover
 from .spectra.examples import Level, Shape, examples, in_mode
+from .spectra.expansions import Course
+from .spectra.free_sums import FreeSums
 from .spectra.moments import Moments
 from .spectra.question import Question
 
@@ -50,8 +52,8 @@ def _alignment(upper: Level, lower: Level) -> list[Any]:
 
 
 def _cover(statement: Statement) -> Iterator[Case]:
-    cover = Cover(_question(statement), (), learnable=True, alike=True)
-    facts = list(_pairwise_facts(cover.moments))
+    cover = Cover(FreeSums(_question(statement), Course.RESTS, (), learnable=True, alike=True))
+    facts = list(_pairwise_facts(cover.free.moments))
     text = "Each pair of modes adds at least as much to the left side as to the right:"
     yield from cover.cases(facts, [step(text, *each.args, relation=r"\ge") for each in facts])
 

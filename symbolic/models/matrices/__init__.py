@@ -19,6 +19,7 @@ from ...core.cases import domains
 from ...core.domain import Domain
 from ...core.stops import Unknown
 from ...display import step
+from ..auxiliary import Auxiliary
 from . import index_sums, singular_values
 from .index_sums import OF_MATRICES, Pattern
 from .singular_values import SINGULAR_VALUE
@@ -81,7 +82,7 @@ class _NormalForms:
 
     def _sum(self, pattern: Pattern) -> Symbol:
         if pattern not in self.symbols:
-            self.symbols[pattern] = Symbol(f"S_{len(self.symbols) + 1}", real=True)
+            self.symbols[pattern] = Auxiliary(f"S_{len(self.symbols) + 1}", real=True)
             summand = Mul(*(_shown(name, places) ** power for name, places, power in pattern))
             text = "Written out entry by entry, with any mean taken, the formulas use the sum over all indices of"
             self.steps.append(step(text, summand))
@@ -94,7 +95,7 @@ class _NormalForms:
         function = sympy.factor(Mul(*(singular_values.action(each, domain) for each in with_sizes)))
         constant, shape = function.as_independent(SINGULAR_VALUE, as_Add=False)
         if (left, shape, right) not in self.symbols:
-            self.symbols[left, shape, right] = Symbol(f"S_{len(self.symbols) + 1}", real=True)
+            self.symbols[left, shape, right] = Auxiliary(f"S_{len(self.symbols) + 1}", real=True)
         text = "Between its outer vectors, a product scales each pair of Ψ's singular vectors by"
         self.steps.append(step(text, self.write(coefficient) * function))
         return self.write(coefficient) * constant * self.symbols[left, shape, right]

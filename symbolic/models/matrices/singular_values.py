@@ -8,15 +8,16 @@ fix the product, at every size.
 from typing import Any
 
 import sympy
-from sympy import Add, Expr, MatrixSymbol, Mul, Ne, S, Symbol
+from sympy import Add, Expr, MatrixSymbol, Mul, Ne, S
 
 from eigencheck.language.matrices import Psi
 
 from ...core.cases import shows
 from ...core.domain import Domain
 from ...core.stops import Unknown
+from ..auxiliary import Auxiliary
 
-SINGULAR_VALUE = Symbol("sigma", nonnegative=True)
+SINGULAR_VALUE = Auxiliary("sigma", nonnegative=True)
 
 
 def between_vectors(product: Any) -> tuple[Expr, MatrixSymbol, list[Any], MatrixSymbol]:

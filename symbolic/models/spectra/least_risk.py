@@ -27,6 +27,7 @@ from .examples import Level, label_of, summed
 from .question import Question, mapped
 from .slopes import MODE, without_slopes
 from .sums import of_one_mode
+from .termwise import has_value
 
 NULL_RISK = ModeSum(v2) + noise
 _LEVEL = Dummy("gamma", positive=True)
@@ -42,12 +43,14 @@ def is_proved(statement: Statement) -> bool:
 
 def bounds(cover: Cover) -> tuple[list[Any], list[Step]]:
     """An infimum is at most each value and each limit, and at least each lower bound."""
-    question = cover.question
+    question = cover.free.question
     if question.limit not in (None, "small-ridge", "large-ridge"):
         raise Unknown("it is not known how the least test error moves in this limit")
     any_ridge = replace(question.setting, ridgeless=False, limit=None, given=())
     floors = (x for x in (noise, S.Zero) if is_proved(Inequality(test, x, any_ridge, ">=")))
-    pairs = [(best_test, floor) for floor in floors][:1]
+    if (floor := next(floors, None)) is None:
+        raise Unknown("the test error is not shown to be bounded below")
+    pairs = [(best_test, floor)]
     if is_proved(Limit(test, NULL_RISK, replace(any_ridge, limit="large-ridge"))):
         pairs.append((NULL_RISK, best_test))
     if question.limit is None:
@@ -55,8 +58,10 @@ def bounds(cover: Cover) -> tuple[list[Any], list[Step]]:
     facts, steps = [], []
     for pair in pairs:
         with suppress(Unknown):
-            facts.append(Ge(*(cover.write(any_ridge.unfold(each)) for each in pair), evaluate=False))
-            steps.append(step("From the test error at each ridge,", *pair, relation=r"\ge"))
+            upper, lower = (cover.free.write(any_ridge.unfold(each)) for each in pair)
+            if has_value(upper - lower, cover.free.domain):
+                facts.append(Ge(upper, lower, evaluate=False))
+                steps.append(step("From the test error at each ridge,", *pair, relation=r"\ge"))
     return facts, steps
 
 

@@ -1,8 +1,7 @@
 """Basic sums over one denominator Q, in the moments Σ (v²)^p λ^j / Q(λ), which become free symbols.
 
 Every linear relation between the sums is then an identity in those symbols, and so is every bound that
-holds power by power. Q is a product of factors 1 + ρλ with ρ ≥ 0, so it is at least 1, and λ and v² are
-bounded by their sums. A moment therefore converges if it has a factor λ or v², and no negative power.
+holds power by power. Q is a product of factors 1 + ρλ with ρ > 0.
 """
 
 from collections import Counter, defaultdict
@@ -16,11 +15,14 @@ from eigencheck.language.symbols import lam
 from eigencheck.language.typesetting import plain
 
 from ...core.stops import Unknown
+from ..auxiliary import Auxiliary
 from .sums import BasicSum
+
+LARGEST = Auxiliary("lambda_max", positive=True)
 
 
 def require_finite(basic: BasicSum) -> None:
-    if basic.power < 0 or basic.power == basic.weight == 0:
+    if not basic.always_converges:
         raise Unknown(f"{plain(ModeSum(basic.operand))} is not finite on every spectrum")
 
 
@@ -49,7 +51,7 @@ class Moments:
         if self._vanishes(weight, power):
             return S.Zero
         name = f"M_{weight},{power}".replace("M_0,", "S_").replace("M_1,", "V_")
-        return self.symbols.setdefault((weight, power), Symbol(name, positive=True))
+        return self.symbols.setdefault((weight, power), Auxiliary(name, positive=True))
 
     def meaning(self, weight: int, power: int) -> BasicSum:
         return BasicSum.of(weight, power, self._denominators[weight])  # type: ignore[no-any-return]
@@ -65,10 +67,10 @@ class Moments:
         for place, symbol in self.symbols.items():
             yield Ge(symbol, self.meaning(*place).operand, evaluate=False)
 
-    def below_largest(self, largest: Symbol) -> Iterator[Any]:
+    def below_largest(self) -> Iterator[Any]:
         """What follows from there being a mode whose eigenvalue is the largest."""
         for (weight, power), symbol in self.symbols.items():
             if weight == 0:
-                yield Ge(symbol, self.meaning(0, power).operand.xreplace({lam: largest}), evaluate=False)
+                yield Ge(symbol, self.meaning(0, power).operand.xreplace({lam: LARGEST}), evaluate=False)
             if (weight, power + 1) in self.symbols:
-                yield Ge(largest * symbol, self.symbols[weight, power + 1], evaluate=False)
+                yield Ge(LARGEST * symbol, self.symbols[weight, power + 1], evaluate=False)

@@ -1,6 +1,7 @@
 """What a statement asks of a spectrum: its formulas in basic sums, and what their derivatives presume."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 from sympy import Expr, S
@@ -15,7 +16,7 @@ from ...case import formulas_of
 from ...core.stops import Unknown
 from ...display import step
 from .slopes import JUMPS, MODE, motion_of, smoothness, without_slopes
-from .sums import in_basic_sums
+from .sums import SUMS, in_basic_sums
 
 _LONGEST_SHOWN = 60
 
@@ -72,10 +73,18 @@ class Question:
             formula = formula.xreplace({v2: lam, noise: S.Zero})
         return in_basic_sums(formula)
 
+    @cached_property
+    def sums(self) -> set[Expr]:
+        """Each sum is taken alone too, since two that diverge must not be left to cancel."""
+        formulas = [without_slopes(each, self.setting.kernel) for each in self.formulas]
+        alone = {x for each in formulas for x in each.atoms(ModeSum)}
+        return {x for each in (*formulas, *alone) for x in self.explicit(each).atoms(*SUMS)}
+
     def steps(self) -> Iterator[Step]:
+        kernel = self.setting.kernel
         for slope in self.slopes:
-            for symbol, rate in motion_of(slope, self.setting.kernel).rates.items():
-                if symbol != slope.variable and rate.count_ops() < _LONGEST_SHOWN:
+            for symbol, rate in motion_of(slope, kernel).rates.items():
+                if symbol != without_slopes(slope.variable, kernel) and rate.count_ops() < _LONGEST_SHOWN:
                     shown = rate.replace(ModeSum, _with_plain_sign)
                     yield step("Differentiating equation 2 gives", Slope(symbol, *slope.args[1:]), shown)
 

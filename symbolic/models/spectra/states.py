@@ -16,6 +16,7 @@ from eigencheck.language.typesetting import plain
 
 from ...core.growth import LARGE, Scale
 from ...core.stops import Unknown
+from ..auxiliary import Auxiliary
 from .question import Question
 
 State = dict[Symbol, Expr]
@@ -24,7 +25,7 @@ Reached = tuple[Symbol, ...]
 
 #: By how much z falls short of those, at a ridge that is about to tend to 0.
 SHORTFALL = Dummy("shortfall", positive=True)
-GAMMA_AT_LIMIT = Symbol("gamma_0", positive=True)
+GAMMA_AT_LIMIT = Auxiliary("gamma_0", positive=True)
 #: The limits in which γ grows without bound.
 UNLEARNING = ("large-ridge", "few-samples")
 
@@ -35,7 +36,7 @@ def reached_sizes(question: Question) -> list[Reached]:
     """The cases, where the rank exceeds min(n, k)."""
     setting, limit = question.setting, question.limit
     if limit == "many-samples" and setting.kernel:
-        raise Unknown("as n grows γ tends to 0, at a rate that depends on the spectrum's tail")
+        return []
     if limit == "few-samples" and setting.side == "narrow":
         raise Unknown("n tends to 0 here, so it cannot stay above k")
     if not setting.ridgeless and limit not in ("small-ridge", "many-samples"):

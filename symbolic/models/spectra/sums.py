@@ -34,6 +34,11 @@ class BasicSum(Node):
         return {rho: int(order) for rho, order in self.args[2]}
 
     @property
+    def always_converges(self) -> bool:
+        """Given that no ρ is negative. Then the denominator is at least 1, and λ and v² are bounded."""
+        return self.power > 0 or (self.power == 0 and self.weight > 0)
+
+    @property
     def operand(self) -> Expr:
         return (
             v2**self.weight * lam**self.power / Mul(*((1 + rho * lam) ** m for rho, m in self.poles.items()))
@@ -60,7 +65,11 @@ def in_basic_sums(expr: Any) -> Any:
             others.append(term / varying * ModeSum(varying))
         else:
             rational.append(term)
-    return _rational(Add(*rational)) + Add(*others)
+    combination = _rational(Add(*rational))
+    # As in Σ (1 − exp(−λ)), the whole may converge although its parts do not.
+    if combination is None or not all(each.always_converges for each in combination.atoms(BasicSum)):
+        return ModeSum(summand)
+    return combination + Add(*others)
 
 
 def of_one_mode(expr: Expr) -> bool:

@@ -16,22 +16,27 @@ from ...core.stops import Unknown
 
 
 def converges(summand: Expr, domain: Domain, finite: bool) -> bool:
-    """Only finitely many modes have λ above any bound, so it is enough that it is O(λ), or v² times O(1)."""
-    signs_of(summand**2, domain)  # It must be finite in every mode.
+    """Only finitely many modes have λ above any bound, so it is enough that it is O(λ) + v² O(1) as λ → 0."""
+    if not has_value(summand, domain):
+        return False
     if finite:
         return True
-    of_eigenvalue, of_power = summand.as_independent(v2, as_Add=False)
-    base, exponent = of_power.as_base_exp()
-    if of_power == 1:
-        if not shows(Eq(summand.xreplace({lam: S.Zero}), 0, evaluate=False), domain):
-            return False
-        of_eigenvalue /= lam
-    elif base != v2 or not (exponent.is_Rational and exponent >= 1):
+    constant = summand.xreplace({v2: S.Zero})
+    slope = summand.xreplace({v2: S.One}) - constant
+    identities = ((summand, constant + v2 * slope), (constant.xreplace({lam: S.Zero}), S.Zero))
+    if not all(shows(Eq(*sides, evaluate=False), domain) for sides in identities):
         return False
-    tail = of_eigenvalue.xreplace({lam: 1 / LARGE})
-    return all(
-        x <= 0 for _, x in everywhere(domain.with_symbols([LARGE]), lambda y: Scale(y).growth_of(tail))
-    )
+    return all(_is_bounded_near_zero(each, domain) for each in (constant / lam, slope))
+
+
+def has_value(expr: Expr, domain: Domain) -> bool:
+    return shows(Ge(expr, expr, evaluate=False), domain)
+
+
+def _is_bounded_near_zero(expr: Expr, domain: Domain) -> bool:
+    tail = expr.xreplace({lam: 1 / LARGE})
+    growths = everywhere(domain.with_symbols([LARGE]), lambda case: Scale(case).growth_of(tail))
+    return all(growth <= 0 for _, growth in growths)
 
 
 def sign_facts(total: Expr, summand: Expr, domain: Domain, some_modes: Sequence[Any]) -> list[Any]:
