@@ -24,6 +24,8 @@ from .exact import by_lemma, no_value
 
 Term = tuple[Monomial, Form]
 
+_MARGIN = "The leading terms leave a margin of the right sign."
+
 
 def judge(
     statement: Statement, case: Case, scale: Scale, lhs: Expr, rhs: Expr, allowance: Expr
@@ -64,9 +66,18 @@ class _Check:
         if isinstance(statement, Limit):
             return self._small("left − right", self._gap(lhs, rhs, left, right), Series.of(1), strictly=True)
         direction = statement.direction if isinstance(statement, Inequality) else 0
-        return self._small(
-            "left − right", self._gap(lhs, rhs, left, right), scale.expand(allowance), direction
-        )
+        gap = self._gap(lhs, rhs, left, right)
+        if direction and (term := self._plain_margin(gap.times(direction))):
+            return Holds(_MARGIN, partial(self._leads, "the margin", term))
+        return self._small("left − right", gap, scale.expand(allowance), direction)
+
+    def _plain_margin(self, margin: Series) -> Term | None:
+        """A positive term that is known, without a split, to outgrow all else that may be negative."""
+        scale, signs = self._scale, self._domain.signs
+        positive = [term for term in margin.terms.items() if signs(term[1]) == POSITIVE]
+        others = margin.without(*(monomial for monomial, _ in positive)).sizes
+        outgrown = all(any(scale.possible_growth(m / top) == NEGATIVE for top, _ in positive) for m in others)
+        return positive[0] if positive and outgrown else None
 
     def _gap(self, lhs: Expr, rhs: Expr, left: Series, right: Series) -> Series:
         """No number of terms shows that two series are equal, so the deeper tries cancel the formulas first."""
@@ -98,14 +109,12 @@ class _Check:
             and not excess.errors
             and (steps := self._never_wrong(excess, direction)) is not None
         ):
-            return Holds("The leading terms leave a margin of the right sign.", lambda: [*steps, *rest()])
+            return Holds(_MARGIN, lambda: [*steps, *rest()])
         if (term := scale.leading(excess)) is None:
             ending = "vanishes" if isinstance(self._statement, Limit) else "is of the stated order"
             return Holds(f"What is left of {name} {ending}.", rest)
         if direction and self._domain.sign(term[1]) == direction:
-            return Holds(
-                "The leading terms leave a margin of the right sign.", partial(self._leads, name, term)
-            )
+            return Holds(_MARGIN, partial(self._leads, name, term))
         return Fails(partial(self._counterexample, name, term))
 
     def _evidently_below(self, order: Series) -> Sequence[Monomial]:

@@ -1,7 +1,7 @@
 """What a model hands to the prover: its setting, case by case, in explicit real formulas."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sympy import Expr, Symbol
@@ -59,6 +59,13 @@ class Case:
     rates: Sequence[Symbol] = ()
     #: Whether N takes only whole values.
     whole_steps: bool = False
+
+
+def limited(cases: Iterable[Case], proves: bool = True, refutes: bool = True) -> Iterator[Case]:
+    """The same cases and their finer ones, where they only cover the setting or are only instances of it."""
+    for case in cases:
+        finer = case.finer and (lambda coarse=case: limited(coarse.finer(), proves, refutes))
+        yield replace(case, proves=case.proves and proves, refutes=case.refutes and refutes, finer=finer)
 
 
 def formulas_of(statement: Statement) -> list[Expr]:

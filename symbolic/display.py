@@ -66,11 +66,16 @@ def conditions_text(domain: Domain, since: Domain) -> str:
     added = (each for each in domain.conditions if each not in since.conditions and not each.is_fact)
     forks = {fork.expr for fork in domain.forks if fork.others}
     inequalities = [
-        f"{plain(each.expr)} {_RELATIONS[each.signs]} 0"
+        _compared(each.expr, _RELATIONS[each.signs])
         for each in added
         if each.expr in forks and each.expr.count_ops() < _LONGEST_EXACT and each.signs in _RELATIONS
     ]
     return " and ".join(dict.fromkeys([*equations, *inequalities]))
+
+
+def _compared(gap: Expr, relation: str) -> str:
+    taken, added = sympy.sift(Add.make_args(gap), lambda term: term.could_extract_minus_sign(), binary=True)
+    return f"{plain(Add(*added))} {relation} {plain(-Add(*taken))}"
 
 
 def value_text(expr: Expr, point: Point, digits: int = 12) -> str:

@@ -59,7 +59,9 @@ def judge_threshold(domain: Domain, noise: Expr, derived: Expr, stated: Expr) ->
 
     def describe(sample: Sample, label: dict[str, str]) -> Counterexample:
         side, limit = ("at most", "stays positive") if said_below else ("above", "tends to 0")
-        summary = f"The noise is {side} the threshold {value_text(stated, sample.point)}, but the best r {limit}."
+        summary = (
+            f"The noise is {side} the threshold {value_text(stated, sample.point)}, but the best r {limit}."
+        )
         return Counterexample(summary, label, enclosures({"true threshold": derived}, sample.point))
 
     return Fails(describe)
@@ -67,12 +69,14 @@ def judge_threshold(domain: Domain, noise: Expr, derived: Expr, stated: Expr) ->
 
 def by_lemma(case: Case, domain: Domain, margin: Form) -> list[Step] | None:
     """The steps of a lemma that the margin is at least, if there is one."""
-    for lemma in case.lemmas() if case.lemmas else ():
-        with suppress(Split, Unknown):
-            spare = domain.algebra.expr(margin - domain.value(lemma.margin))
-            if -1 not in domain.samples.signs(domain.value(spare)) and shows(
-                Ge(spare, 0, evaluate=False), domain
-            ):
+    if case.lemmas is None:
+        return None
+    with suppress(Split, Unknown):
+        spares = [(margin - domain.value(lemma.margin), lemma) for lemma in case.lemmas()]
+        usable = (pair for pair in spares if -1 not in domain.samples.signs(pair[0]))
+        # The lemma that is most like the margin leaves the least.
+        for spare, lemma in sorted(usable, key=lambda pair: len(pair[0].terms))[:1]:
+            if shows(Ge(domain.algebra.expr(spare), 0, evaluate=False), domain):
                 return list(lemma.steps)
     return None
 

@@ -1,6 +1,6 @@
 """Proving a statement in every case of its setting, or refuting it at a certified point of one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -20,10 +20,12 @@ from .core.cases import explore, is_empty, narrowed, splits_on
 from .core.domain import Domain
 from .core.growth import LARGE, PHASES, Scale, moves
 from .core.monomials import VARIABLE, power_of
-from .core.stops import Singular, Split, Undefined, Unknown
+from .core.series import with_bounded_logarithms
+from .core.stops import OutOfTime, Singular, Split, Undefined, Unknown, seconds_left, time_limit
 from .display import conditions_text, value_text
 
 _MOST_CASES_SHOWN = 8
+_SHARE_OF_TIME = 0.7
 
 
 @dataclass
@@ -43,9 +45,13 @@ def prove(statement: Statement, families: Iterable[Iterable[Case]], brief: bool)
     obstacles = []
     for family in families:
         try:
-            proof = _in_family(statement, family, brief)
+            # A family that gets nowhere leaves some time for the next.
+            with time_limit(_SHARE_OF_TIME * seconds_left()):
+                proof = _in_family(statement, family, brief)
         except _Refuted as refuted:
             return refuted.evidence
+        except OutOfTime:
+            proof = _Proof(obstacle="the search ran out of time")
         if proof is not None and not proof.obstacle:
             if not proof.parts:
                 raise InputError(
@@ -59,9 +65,10 @@ def prove(statement: Statement, families: Iterable[Iterable[Case]], brief: bool)
 
 def _in_family(statement: Statement, family: Iterable[Case], brief: bool) -> _Proof | None:
     """None for a family of mere examples."""
-    whole, covers = _Proof(), True
+    whole, covers, is_begun = _Proof(), True, False
     try:
         for case in family:
+            is_begun = True
             proof = _in_case(statement, case, brief)
             if proof.obstacle and case.finer:
                 proof = _in_family(statement, case.finer(), brief) or proof
@@ -70,7 +77,7 @@ def _in_family(statement: Statement, family: Iterable[Case], brief: bool) -> _Pr
             whole.obstacle = whole.obstacle or proof.obstacle
     except Unknown as reason:
         whole.obstacle = whole.obstacle or str(reason)
-    return whole if covers else None
+    return whole if covers and (is_begun or whole.obstacle) else None
 
 
 def _in_case(statement: Statement, case: Case, brief: bool) -> _Proof:
@@ -86,7 +93,7 @@ def _in_case(statement: Statement, case: Case, brief: bool) -> _Proof:
         if not start.samples and is_empty(start):
             continue
         work = partial(_finding, statement, case, written, [each for each in given if moves(each)])
-        for domain, finding in explore(start, work):
+        for domain, finding in _explored(start, work):
             if isinstance(finding, Fails):
                 _refute(case, start, domain, finding, brief)
                 obstacle = "it seems to fail in some case, but no point of that case could be certified"
@@ -99,6 +106,15 @@ def _in_case(statement: Statement, case: Case, brief: bool) -> _Proof:
             if obstacle and not proof.obstacle and not is_empty(domain):
                 proof.obstacle = obstacle
     return proof
+
+
+def _explored(start: Domain, work: Callable[[Domain], Finding]) -> Iterator[tuple[Domain, Finding | Unknown]]:
+    """What holds only along powers is tried again, with bounds for the logarithms that stood in the way."""
+    for domain, finding in explore(start, work):
+        if isinstance(finding, Holds | Outside) and Scale(domain).covers_only_powers:
+            yield from explore(with_bounded_logarithms(domain), work)
+        else:
+            yield domain, finding
 
 
 def _written(statement: Statement, case: Case, formula: Any) -> Any:
@@ -123,7 +139,10 @@ def _finding(
                 return exact.no_value(f"it needs {plain(condition)}")
     if not all(scale.holds(written(condition)) for condition in statement.presumes):
         raise Unknown("it raises a negative number to a power, and conventions differ on the value")
-    lhs, rhs = map(written, statement.sides())
+    try:
+        lhs, rhs = map(written, statement.sides())
+    except Undefined as reason:
+        return exact.no_value(str(reason))
     if isinstance(statement, Threshold):
         return exact.judge_threshold(domain, written(relative_noise), lhs, rhs)
     if statement.is_asymptotic:
@@ -205,22 +224,24 @@ def _supporting(proof: _Proof, brief: bool) -> Evidence:
         if len(summaries) == 1
         else f"It holds in each of {len(proof.parts)} cases, which cover the domain."
     )
-    steps = [] if brief else list(dict.fromkeys(_derivation(proof)))
+    steps = [] if brief else list(_derivation(proof))
     return Evidence(Kind.SYMBOLIC, Outcome.SUPPORTS, summary, steps, [*map(str, dict.fromkeys(used))])
 
 
 def _derivation(proof: _Proof) -> Iterator[Step]:
     """The cases with no equation come first. Only the first of each kind shows the model's own steps."""
-    named = set()
+    named: set[str] = set()
+    shown: list[Step] = []
     parts = sorted(proof.parts, key=lambda part: len(part[1].solved) - len(part[0].domain.solved))
     for number, (case, domain, finding) in enumerate(parts[:_MOST_CASES_SHOWN], 1):
+        own = [*(_steps(case, domain) if case.name not in named else ()), *finding.steps()]
+        named.add(case.name)
+        own = [each for each in own if each not in shown]
+        shown += own
         if len(parts) > 1:
             where = conditions_text(domain, case.domain)
             heading = ", ".join(filter(None, (case.name, where and f"where {where}")))
-            yield Step(f"Case {number}{': ' if heading else ''}{heading}.")
-        if case.name not in named:
-            named.add(case.name)
-            yield from _steps(case, domain)
-        yield from finding.steps()
+            yield Step(f"Case {number}{': ' if heading else ''}{heading}.{'' if own else ' As before.'}")
+        yield from own
     if len(parts) > _MOST_CASES_SHOWN:
-        yield Step(f"The other {len(parts) - _MOST_CASES_SHOWN} cases are decided in the same way.")
+        yield Step(f"The rest of the {len(parts)} cases are decided in the same way.")

@@ -24,6 +24,10 @@ class Theorem(StrEnum):
         "A dominated sum may be taken to a limit, or differentiated, term by term "
         "(Rudin, Principles of Mathematical Analysis, chapters 7 and 11)."
     )
+    KARAMATA = (
+        "A slowly varying factor comes out of a convergent Mellin integral or sum, with a remainder "
+        "(Karamata; Bingham, Goldie and Teugels, Regular Variation, sections 1.5, 3.12 and 4.1)."
+    )
     CAUCHY_SCHWARZ = "The Cauchy–Schwarz inequality (Rudin, Principles of Mathematical Analysis, chapter 1)."
 
 

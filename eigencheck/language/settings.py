@@ -3,13 +3,12 @@
 A setting is data. Each witness turns it into its own points or algebra.
 """
 
-import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from sympy import Expr, Ge, Gt, Le, Lt, Rational, S, Symbol, oo
+from sympy import Expr, Ge, Gt, Le, Lt, S, Symbol, oo
 from sympy.logic.boolalg import Boolean
 
 from ..errors import InputError
@@ -128,26 +127,6 @@ class Range:
         below = (Le if self.closed_above else Lt)(self.symbol, self.high, evaluate=False)
         return tuple(each for each in (above, below) if each.rhs not in (oo, -oo))
 
-    def place(self, t: Expr) -> Expr:
-        """The point that t stands for, as t > 0 sweeps the range."""
-        if self.low == -oo:
-            return t - 1 / t if self.high == oo else self.high - 1 / t
-        return self.low + t if self.high == oo else (self.low + self.high * t) / (1 + t)
-
-
-def sample(ranges: Sequence[Range], count: int, seed: int, decades: int = 3) -> Iterator[dict[Symbol, Expr]]:
-    """Exact points of the ranges: the middle, other plain ones, then ever closer to the ends."""
-    rng = random.Random(seed)
-    for number in range(count):
-        place: dict[Symbol, Expr] = {}
-        for span in ranges:
-            t = S.One if number == 0 else Rational(rng.randint(1, 5), rng.randint(1, 5))
-            if number > count // 4:
-                t = Rational(rng.randint(11, 99), 31) * S(10) ** rng.randint(-decades, decades)
-            at_the_end = span.closed and number > 1 and rng.random() < 0.25
-            place[span.symbol] = S(span.low if at_the_end else span.place(t)).xreplace(place)
-        yield place
-
 
 @dataclass(frozen=True)
 class Region(Setting):
@@ -209,15 +188,6 @@ class Region(Setting):
             if span.low.has(*moving) or span.high.has(*moving):
                 moving.append(span.symbol)
         return tuple(moving)
-
-    def approach(self, size: Expr) -> Expr:
-        """The limit's variable, as `size` grows without bound."""
-        assert self.limit is not None
-        variable, target = self.limit
-        if target == oo:
-            return next(span.low for span in self.ranges if span.symbol == variable) + size
-        from_below = any(span.symbol == variable and span.high == target for span in self.ranges)
-        return target - 1 / size if from_below else target + 1 / size
 
 
 SpectraLimit = Literal["many-features", "many-samples", "few-samples", "small-ridge", "large-ridge"]
@@ -442,8 +412,16 @@ class Sphere(Setting):
             "wide": "n = d^a and k = d^b with a < b, neither an integer, and c = ⌊a⌋",
             "narrow": "n = d^a and k = d^b with a > b, neither an integer, and c = ⌊b⌋",
         }
-        levels = "level ℓ has Θ(d^ℓ) equal eigenvalues of fixed sum"
-        return (levels, sizes[self.regime], "δ > 0 is fixed", *self.narrowing)
+        return (
+            "level 0 has one mode, level 1 has d, and level ℓ has Θ(d^ℓ), all alike",
+            "any number of levels, of which those above c have Ω(d^(c + 1)) modes each, uniformly",
+            "each level has a fixed kernel power and a fixed target power, and both have finite sums",
+            "each level up to c has positive kernel power, and the levels above c have some of both powers",
+            *(("level 1 has positive target power",) if self.regime == "proportional" else ()),
+            sizes[self.regime],
+            "δ > 0 and σ² ≥ 0 are fixed",
+            *self.narrowing,
+        )
 
     @property
     def approaching(self) -> tuple[Expr, Expr] | None:

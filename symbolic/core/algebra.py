@@ -6,42 +6,25 @@ Where a rewriting depends on a sign that varies, the domain asks to be split.
 """
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import sympy
 from flint import fmpz
 from sympy import Add, Expr, Mul, Rational, S, Symbol
 
 from . import special
+from .atoms import Atom
 from .forms import Form
-from .signs import ANY, NONNEGATIVE, POSITIVE, Signs
+from .signs import ANY, NONNEGATIVE, POSITIVE
 from .stops import Singular, Undefined, Unknown, seconds_left
 
 if TYPE_CHECKING:
     from .domain import Domain
 
-Kind = Literal["symbol", "root", "exp", "log", "sin", "atan", "floor", "zeta", "gamma", "other"]
-
 # Past these a power is an atom of its own, since the polynomials would be too large to factor.
 _HIGHEST_ROOT, _HIGHEST_POWER = 12, 120
 _TRIAL_PRIMES = 1000
-
-
-@dataclass(frozen=True)
-class Atom:
-    """`meaning` is its formula. `function` is kind(argument): the atom, times any zeros divided out of it.
-
-    A root's `argument` is a polynomial, and the atom is its root of this `degree`.
-    """
-
-    kind: Kind
-    meaning: Expr
-    signs: Signs = ANY
-    argument: Form | None = None
-    degree: int = 1
-    zeros: Form | None = None
 
 
 class Algebra:
@@ -50,6 +33,7 @@ class Algebra:
         self.atoms: list[Atom] = list(inherited.atoms) if inherited else []
         #: Forms by their formulas, and atoms by keys that name them.
         self.known: dict[Any, Form] = dict(inherited.known) if inherited else {}
+        self._formulas: dict[Form, Expr] = dict(inherited._formulas) if inherited else {}
 
     def atom(self, key: Any, atom: Atom) -> Form:
         if key not in self.known:
@@ -63,7 +47,7 @@ class Algebra:
         return self.atoms[form.atoms[0]] if is_atom else None
 
     def symbols(self, form: Form) -> set[Symbol]:
-        return set().union(*(self.atoms[number].meaning.free_symbols for number in form.atoms))
+        return set().union(*(self.atoms[number].symbols for number in form.atoms))
 
     def reach(self, form: Form) -> set[int]:
         """Its atoms, and those inside them."""
@@ -75,8 +59,11 @@ class Algebra:
 
     def expr(self, form: Form) -> Expr:
         """A formula for it, factored."""
-        constant, factors = form.factors()
-        return Mul(_rational(constant), *(self._polynomial(factor) ** count for factor, count in factors))
+        if form not in self._formulas:
+            constant, factors = form.factors()
+            powers = (self._polynomial(factor) ** count for factor, count in factors)
+            self._formulas[form] = Mul(_rational(constant), *powers)
+        return self._formulas[form]
 
     def _polynomial(self, form: Form) -> Expr:
         return Add(

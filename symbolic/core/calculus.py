@@ -56,7 +56,13 @@ def _signs(domain: Domain, form: Form, suspect: Domain, depth: int) -> Signs:
     """Those of a form. Points where it seems to have another are offered to the `suspect` domain."""
     symbols = [symbol for symbol in reversed(domain.symbols) if symbol in domain.algebra.symbols(form)]
     wanted = next(each.signs for _, each in reversed(suspect.constraints))
-    if len(symbols) == 1:
+    for x in symbols:
+        slope = special.with_plain_sines(domain.algebra, form).diff(x)
+        suspect.samples.offer_near({x: place} for place in _turning_points(domain, slope, x))
+    if suspect.samples:
+        return ANY
+    # No cover can show that a function is zero.
+    if len(symbols) == 1 and (domain.samples.signs(form) - ZERO or not domain.samples):
         found, places = one_variable.signs_on(domain, form, *symbols)
         suspect.samples.offer_near({symbols[0]: place} for place in places)
         if not found & wanted or suspect.samples:
@@ -68,7 +74,7 @@ def _signs(domain: Domain, form: Form, suspect: Domain, depth: int) -> Signs:
 
 def _by_mean_values(domain: Domain, form: Form, symbols: list[Symbol], depth: int) -> Signs:
     found, seen = ANY, domain.samples.signs(form) - ZERO
-    if len(seen) != 1 or depth == 0:
+    if len(seen) > 1 or depth == 0 or not domain.samples:
         return ANY
     for x in symbols:
         for variant in variants(domain, form, x):
@@ -76,7 +82,7 @@ def _by_mean_values(domain: Domain, form: Form, symbols: list[Symbol], depth: in
             slope = f.diff(x)
             for anchor in dict.fromkeys(_anchors(domain, slope, x, symbols)):
                 with suppress(Split, Unknown):
-                    if _looks_right(domain, f, slope, x, anchor, *seen):
+                    if all(_looks_right(domain, f, slope, x, anchor, sign) for sign in seen or NONZERO):
                         found &= _from_anchor(domain, f, slope, x, anchor, depth)
                 if found <= seen | ZERO:
                     return found
@@ -102,13 +108,19 @@ def variants(domain: Domain, form: Form, x: Symbol) -> Iterator[Form]:
     yield form
 
 
-def _anchors(domain: Domain, slope: Expr, x: Symbol, symbols: list[Symbol]) -> Iterator[Expr]:
+def _turning_points(domain: Domain, slope: Expr, x: Symbol) -> Iterator[Expr]:
     algebra = domain.algebra
     with suppress(Split, Unknown):
         for factor, _ in algebra.form(slope).numerator.factors()[1]:
             if x in algebra.symbols(factor) and (root := isolate(domain, factor, x)):
                 yield algebra.expr(root.value)
-    yield from (algebra.expr(bound.top / bound.bottom) for _, bound in reversed(domain.bounds.get(x, [])))
+
+
+def _anchors(domain: Domain, slope: Expr, x: Symbol, symbols: list[Symbol]) -> Iterator[Expr]:
+    yield from _turning_points(domain, slope, x)
+    yield from (
+        domain.algebra.expr(bound.top / bound.bottom) for _, bound in reversed(domain.bounds.get(x, []))
+    )
     yield from (other for other in symbols if other != x)
     yield from (S.Zero, S.One, oo, -oo)
 

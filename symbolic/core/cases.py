@@ -45,8 +45,10 @@ def explore(
                 continue
             parts = [part for part in split.parts if not is_empty(part, 0)]
             # The part with the plainest point is taken first, since its example is the one shown.
-            plainest = case.samples.found[:1]
-            for part in sorted(reversed(parts), key=lambda each: each.samples.found[:1] == plainest):
+            plainest = [each.point for each in case.samples.found[:1]]
+            for part in sorted(
+                reversed(parts), key=lambda each: [x.point for x in each.samples.found[:1]] == plainest
+            ):
                 part.forks = (*case.forks, Fork(split.expr, [each for each in parts if each is not part]))
                 (inhabited if part.samples else doubtful).append(part)
     yield domain, Unknown("it falls into too many cases")
@@ -145,7 +147,9 @@ def _is_empty(domain: Domain, depth: int) -> bool:
         return True
     if domain.samples or len(algebraic) == len(literals):
         return False
-    if any(contradictory(domain.solve(literals, each, min(effort, 4 * solver.QUICK))) for each in (False, True)):
+    if any(
+        contradictory(domain.solve(literals, each, min(effort, 4 * solver.QUICK))) for each in (False, True)
+    ):
         return True
     if not domain.samples:
         domain.samples.offer_landmarks()

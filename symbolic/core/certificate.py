@@ -28,6 +28,11 @@ class Bounds(NamedTuple):
 
 
 def by_terms(polynomial: Form, of_atom: Mapping[int, Signs]) -> Signs:
+    of_atoms = {of_atom[atom] for atom in polynomial.atoms}
+    if of_atoms <= {POSITIVE, NONNEGATIVE}:
+        of_coefficients = frozenset(1 if each > 0 else -1 for each in polynomial.top.coeffs())
+        if len(of_coefficients) > 1 or (of_atoms == {POSITIVE} and of_coefficients):
+            return ANY if len(of_coefficients) > 1 else of_coefficients
     found: set[Signs] = set()
     for coefficient, powers in polynomial.terms:
         factors = (signs.power(of_atom[atom], count) for atom, count in powers)

@@ -54,6 +54,8 @@ class Domain:
         self.forks: tuple[Fork, ...] = ()
         #: Results of callers that stay true on every part of the domain.
         self.memo: dict[Any, Any] = {}
+        #: Whether series here bound the logarithm of a second large quantity, in place of valuing it.
+        self.bounds_logarithms = False
         self.algebra = Algebra(self)
         self.bounds: dict[Symbol, list[tuple[int, Bound]]] = {}
         self.parent: Domain | None = None
@@ -66,7 +68,6 @@ class Domain:
 
     def with_symbols(self, symbols: Iterable[Symbol]) -> "Domain":
         larger = self._copy()
-        larger.parent = None
         larger._declare(symbols)
         return larger
 
@@ -85,6 +86,7 @@ class Domain:
         """The same symbols under other conditions, with every normal form made afresh."""
         fresh = Domain()
         fresh.symbols, fresh.solved, fresh.forks = self.symbols, solved, self.forks
+        fresh.bounds_logarithms = self.bounds_logarithms
         fresh.conditions = waiting = tuple(conditions)
         while waiting:
             # One condition may need another before it has a normal form.
@@ -253,8 +255,8 @@ class Domain:
         """Without the solver."""
         if polynomial.number is not None:
             return self.signs(polynomial)
-        if ("evident", polynomial) in self.memo:
-            return self.memo["evident", polynomial]  # type: ignore[no-any-return]
+        if (found := self._signs.get(("evident", polynomial))) is not None:
+            return found
         atoms = self.algebra.atoms
         of_atom = {at: atom.signs & self._imposed.get(Form.atom(at), ANY) for at, atom in enumerate(atoms)}
         found = self._imposed.get(polynomial, ANY) & certificate.by_terms(polynomial, of_atom)
@@ -263,8 +265,7 @@ class Domain:
             found = found if sign is None else frozenset({sign})
         elif len(found) > 1:
             found &= certificate.within_bounds(polynomial, of_atom, self._latest_bounds())
-        if len(found) == 1:
-            self.memo["evident", polynomial] = found
+        self._signs["evident", polynomial] = found
         return found
 
     def _latest_bounds(self) -> dict[int, Bounds]:
@@ -294,7 +295,9 @@ class Domain:
         algebraic = self.algebra.is_algebraic(polynomial)
         related = self.related_to(polynomial, algebraic)
         tries = (False,) if algebraic else (False, True)
-        return any(self.solve([*related, (polynomial, suspected)], each, solver.QUICK) is False for each in tries)
+        return any(
+            self.solve([*related, (polynomial, suspected)], each, solver.QUICK) is False for each in tries
+        )
 
     # The solver.
 

@@ -1,12 +1,13 @@
 """Balls that surely hold a formula's value, by Arb, at a precision that rises until the sign is clear."""
 
 import math
+import operator
 from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
 from typing import Any
 
 import sympy
-from flint import acb, arb, ctx, fmpq
+from flint import acb, arb, arb_series, ctx, fmpq
 from sympy import Expr, Symbol
 
 from .signs import OF_RELATION
@@ -17,6 +18,7 @@ Point = Mapping[Symbol, Expr]
 
 _PRECISIONS = (64, 256, 2048, 16384)
 _CONSTANTS = {sympy.pi: arb.pi, sympy.E: arb.const_e, sympy.EulerGamma: arb.const_euler}
+_SMOOTH = (sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.atan, sympy.gamma, sympy.zeta)
 _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **{getattr(sympy, name): getattr(arb, name) for name in ("exp", "log", "atan", "gamma", "floor", "zeta")},
     **{getattr(sympy, name): getattr(arb, name) for name in ("sin", "cos", "tan", "cot", "sec", "csc")},
@@ -81,6 +83,31 @@ def _truth(condition: Any, values: dict[Expr, Any]) -> bool | None:
     return None if None in truths else bool(condition.func(*truths))
 
 
+def taylor(expr: Expr, x: Symbol, place: Any, count: int) -> list[Any]:
+    """Balls round the first Taylor coefficients at every point of a ball. Not finite if it is not smooth."""
+
+    def series(node: Expr) -> Any:
+        if not node.has(x):
+            return arb_series([enclose(node, {})], prec=count)
+        if node == x:
+            return arb_series([place, 1], prec=count)
+        if node.is_Add or node.is_Mul:
+            return reduce(operator.add if node.is_Add else operator.mul, map(series, node.args))
+        if node.is_Pow and node.exp.is_Integer:
+            power = series(node.base) ** abs(int(node.exp))
+            return power if node.exp > 0 else 1 / power
+        if node.is_Pow:
+            return (series(node.exp) * series(node.base).log()).exp()
+        if node.func not in _SMOOTH or len(node.args) != 1:
+            raise ValueError(node.func)
+        return getattr(series(node.args[0]), node.func.__name__)()
+
+    try:
+        return [*series(expr).coeffs(), *[arb(0)] * count][:count]
+    except (ValueError, ZeroDivisionError):
+        return [arb.nan()] * count
+
+
 def sign_of(ball: Any) -> int | None:
     return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
 
@@ -112,6 +139,8 @@ def accurate(expr: Expr, point: Point, bits: int = 70) -> Any:
 
 def exact(ball: Any) -> sympy.Rational:
     """The midpoint."""
+    if not ball.is_finite():
+        raise Unknown("a value could not be enclosed")
     mantissa, exponent = ball.mid().man_exp()
     if abs(exponent) > 2**17:
         raise Unknown("a number is too large or too small to write out")

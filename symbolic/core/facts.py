@@ -6,7 +6,8 @@ from itertools import combinations
 
 from sympy import pi
 
-from .algebra import Algebra, Atom
+from .algebra import Algebra
+from .atoms import Atom
 from .enclosures import accurate, exact
 from .forms import Form
 from .signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, Signs

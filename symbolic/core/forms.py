@@ -93,7 +93,7 @@ class Form:
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Form):
-            return bool(self.top == other.top and self.bottom == other.bottom)
+            return self is other or bool(self.top == other.top and self.bottom == other.bottom)
         return self.number == other
 
     def __hash__(self) -> int:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import Any, TypeVar
@@ -14,7 +15,7 @@ from .domain import Domain, all_or_any
 from .forms import Form
 from .monomials import ONE, VARIABLE, Logarithm, Monomial, power_of
 from .series import Arithmetic, Series, TooShallow
-from .signs import NONNEGATIVE, NONPOSITIVE, OF_RELATION
+from .signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, OF_RELATION
 from .stops import Singular, Undefined, Unknown
 
 Result = TypeVar("Result")
@@ -58,6 +59,11 @@ class Trial(Node):
 @lru_cache(maxsize=2**16)
 def moves(expr: Expr) -> bool:
     return expr == LARGE or getattr(expr, "moves", False) or any(map(moves, expr.args))
+
+
+@lru_cache(maxsize=2**16)
+def _corners(expr: Expr) -> set[Expr]:
+    return set(expr.atoms(sympy.Abs, sympy.Min, sympy.Max))
 
 
 @lru_cache(maxsize=2**16)
@@ -109,6 +115,13 @@ class Scale(Arithmetic):
         lead = self.lead(expr)
         return self.growth(lead[0]) if lead else -1
 
+    def vanishes(self, expr: Expr) -> bool:
+        """This may be clear where no one term leads."""
+        with suppress(TooShallow):
+            if all(self.possible_growth(size) == NEGATIVE for size in self.expand(expr).sizes):
+                return True
+        return self.growth_of(expr) < 0
+
     def holds(self, condition: Any) -> bool:
         """For all large N."""
         if not moves(condition):
@@ -118,7 +131,7 @@ class Scale(Arithmetic):
         return all_or_any(condition, self.holds)
 
     def expand(self, expr: Expr) -> Series:
-        if not moves(expr):
+        if self._is_constant(expr):
             return Series.of(self.domain.value(expr))
         key = expr, self.depth, frozenset(self.trials[each] for each in trials_in(expr))
         if key not in self.domain.memo:
@@ -130,6 +143,10 @@ class Scale(Arithmetic):
                 self.domain.memo[key] = self._expansion(cancelled)
         return self.domain.memo[key]  # type: ignore[no-any-return]
 
+    def _is_constant(self, expr: Expr) -> bool:
+        """A corner in a drifting symbol is kept whole, since splitting there would lose the uniformity."""
+        return not moves(expr) and not any(corner.has(*self.drifting) for corner in _corners(expr))
+
     def _expansion(self, expr: Expr) -> Series:
         if expr == LARGE:
             return Series.of(1, power_of(VARIABLE))
@@ -137,7 +154,7 @@ class Scale(Arithmetic):
             return expr.expansion(self)
         if expr.is_Add or expr.is_Mul:
             # The constants go together, so that a removable singularity among them cancels.
-            moving, constants = sympy.sift(expr.args, moves, binary=True)
+            constants, moving = sympy.sift(expr.args, self._is_constant, binary=True)
             parts = [self.expand(each) for each in (expr.func(*constants), *moving)]
             return self.add(*parts) if expr.is_Add else reduce(self.multiply, parts)
         if expr.is_Pow and moves(expr.exp):

@@ -56,6 +56,10 @@ def root_of(trial: Trial, residual: Expr, guess: Expr) -> Root:
 
 def derivative(expr: Expr, trial: Trial) -> Expr:
     """Nodes in which the trial is not free are constants."""
-    hidden = {node: Dummy(positive=node.is_positive, real=True) for node in expr.atoms(Node) if trial not in trials_in(node)}
+    hidden = {
+        node: Dummy(positive=node.is_positive, real=True)
+        for node in expr.atoms(Node)
+        if trial not in trials_in(node)
+    }
     hidden[trial] = Dummy(positive=True)
     return expr.xreplace(hidden).diff(hidden[trial]).xreplace({dummy: node for node, dummy in hidden.items()})

@@ -1,5 +1,6 @@
 """The scale of growth: products of powers of N, of its iterated logarithms, and of exponentials of these."""
 
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from .forms import Form
@@ -9,18 +10,21 @@ class Monomial(frozenset[tuple["Base", Form]]):
     """Π base^exponent. An exponent is a form in the parameters."""
 
     def __mul__(self, other: "Monomial") -> "Monomial":
-        if not self or not other:
-            return self or other
-        powers = dict(self)
-        for base, exponent in other:
-            powers[base] = powers[base] + exponent if base in powers else exponent
-        return Monomial(pair for pair in powers.items() if pair[1] != 0)
+        return _product(self, other, 1)
 
     def __pow__(self, power: Form | int) -> "Monomial":
         return Monomial((base, exponent * power) for base, exponent in self if power != 0)
 
     def __truediv__(self, other: "Monomial") -> "Monomial":
-        return self * other**-1
+        return _product(self, other, -1)
+
+
+@lru_cache(maxsize=2**15)
+def _product(left: Monomial, right: Monomial, turn: int) -> Monomial:
+    powers = dict(left)
+    for base, exponent in right:
+        powers[base] = turn * exponent + powers.get(base, 0)
+    return Monomial(pair for pair in powers.items() if pair[1] != 0)
 
 
 class Logarithm(NamedTuple):

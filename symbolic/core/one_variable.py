@@ -16,19 +16,19 @@ from sympy import Dummy, Expr, Ge, Gt, Le, Lt, Rational, S, Symbol, oo
 from . import growth, special
 from .cases import domains, is_empty, narrowed
 from .domain import Domain
-from .enclosures import accurate, enclose, exact, sign_at, sign_of
+from .enclosures import accurate, enclose, exact, sign_at, sign_of, taylor
 from .forms import Form
 from .points import Sample, certain_sign
 from .signs import ANY, NEGATIVE, POSITIVE, Signs
 from .stops import Split, Unknown, seconds_left
 
 _X = Dummy("x", real=True)
-_BITS, _MOST_BOXES, _MOST_DERIVATIVES = 320, 4000, 14
+_BITS, _MOST_BOXES, _MOST_DERIVATIVES, _TAYLOR_TERMS = 448, 2500, 14, 8
 # A box is given up when it is this narrow beside its distance from zero, or from the ends.
 _NARROWEST = Rational(1, 2**100)
 # Towards an end, the steps are 2^(2^j) for j below this.
 _APPROACHES = 13
-_SIMPLEST_GUESS = 1000
+_SIMPLEST_GUESS, _FIRST_WAVES = 1000, 32
 _UNITS = (S.One, sympy.pi, sympy.E, 1 / sympy.E, sympy.sqrt(2), sympy.log(2), sympy.E**2, sympy.sqrt(sympy.E))
 
 
@@ -108,13 +108,13 @@ def _between(low: Expr, high: Expr) -> Expr:
 
 def _covered(f: Expr, low: Expr, high: Expr) -> Iterator[Piece]:
     """Pieces of the interval between two rationals. Neighbours with the same signs are joined."""
-    slope, pending, done = f.diff(_X), [(low, high)], []
+    pending, done = [(low, high)], []
     for _ in range(_MOST_BOXES):
         if not pending:
             break
         seconds_left()
         a, b = pending.pop(0)
-        sign = _sign_on(f, slope, a, b)
+        sign = _sign_on(f, a, b)
         if sign is None and b - a > _NARROWEST * min(max(abs(a), abs(b), _NARROWEST), 1):
             cut = _halfway(a, b)
             pending += [(a, cut), (cut, b)]
@@ -142,18 +142,24 @@ def _halfway(a: Expr, b: Expr) -> Expr:
     return (a + b) / 2
 
 
-def _sign_on(f: Expr, slope: Expr, a: Expr, b: Expr) -> int | None:
+def _sign_on(f: Expr, a: Expr, b: Expr) -> int | None:
+    """By a plain enclosure, or by Taylor's theorem for the function or for its slope."""
     with ctx.workprec(_BITS):
         ends = [enclose(end, {}) for end in (a, b)]
-        box: dict[Expr, Any] = {_X: arb.union(*ends)}
-        whole = enclose(f, box)
+        box = arb.union(*ends)
+        whole = enclose(f, {_X: box})
         if (sign := sign_of(whole)) is not None or not whole.is_finite():
             return sign
-        rate, signs = enclose(slope, box), {sign_of(enclose(f, {_X: end})) for end in ends}
-        if sign_of(rate) and len(signs) == 1:
-            return signs.pop() or None
-        centre = box[_X].mid()
-        return sign_of(enclose(f, {_X: centre}) + rate * (box[_X] - centre))
+        centre = box.mid()
+        at_centre, on_box = (taylor(f, _X, place, _TAYLOR_TERMS) for place in (centre, box))
+        value, slope = arb(0), arb(0)
+        for coefficient in reversed([*at_centre[:-1], on_box[-1]]):
+            value = value * (box - centre) + coefficient
+        for power, coefficient in reversed([*enumerate([*at_centre[:-1], on_box[-1]])][1:]):
+            slope = slope * (box - centre) + power * coefficient
+        at_ends = {sign_of(enclose(f, {_X: end})) for end in ends}
+        is_monotone = sign_of(slope) or sign_of(on_box[1])
+        return sign_of(value) or (at_ends.pop() or None if is_monotone and len(at_ends) == 1 else None)
 
 
 def _exact_zero(f: Expr, piece: Piece) -> Expr | None:
@@ -190,7 +196,8 @@ def _settled(f: Expr, start: Expr, end: Expr, derivatives: int) -> tuple[Expr, S
                 return _by_factors(stretch, stretch.value(f), place, end, derivatives)
             except Unknown:
                 break
-    return start, ANY
+    # It may oscillate for ever. The first few waves are still worth covering, for a counterexample.
+    return start + sympy.sign(end) * _FIRST_WAVES if end.is_infinite else start, ANY
 
 
 def _strictly_between(place: Expr, end: Expr) -> list[Any]:

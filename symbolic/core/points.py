@@ -2,9 +2,10 @@
 
 import math
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import sympy
@@ -30,9 +31,9 @@ _LANDMARKS = (S.Zero, S.One, S.NegativeOne, pi / 2, pi, -pi / 2)
 class Sample:
     """A point, with the balls of the formulas that have been valued there."""
 
-    def __init__(self, point: Point) -> None:
+    def __init__(self, point: Point, balls: dict[Expr, Any] | None = None) -> None:
         self.point = point
-        self.balls: dict[Expr, Any] = dict(point)
+        self.balls: dict[Expr, Any] = {**point, **(balls or {})}
 
     def rough_sign(self, expr: Expr) -> int | None:
         with ctx.workprec(_BITS):
@@ -44,11 +45,27 @@ class Samples:
         self._domain = domain
         self._free = [symbol for symbol in domain.symbols if symbol not in domain.solved]
         self.found: list[Sample] = []
+        self._bounds = {
+            symbol: [(side, domain.algebra.expr(bound.top / bound.bottom)) for side, bound in bounds]
+            for symbol, bounds in domain.bounds.items()
+        }
+        self.offer([self._drawn(0, {})])
         if parent := domain.parent:
             added = domain.conditions[len(parent.conditions) :]
-            self.found = [each for each in parent.samples.found if _meets(each, added)]
+            extended = map(self._extended, parent.samples.found, range(len(parent.samples.found)))
+            plain = [each.point for each in self.found]
+            self.found += [
+                each for each in extended if each and each.point not in plain and _meets(each, added)
+            ]
         if len(self.found) < _ENOUGH:
-            self.offer(map(self._drawn, range(_DRAWS)))
+            self.offer(self._drawn(number, {}) for number in range(1, _DRAWS))
+
+    def _extended(self, sample: Sample, number: int) -> Sample | None:
+        """With values for any new symbols."""
+        if len(sample.point) == len(self._domain.symbols):
+            return sample
+        point = self._drawn(number, sample.point)
+        return point and Sample(point, sample.balls)
 
     def __bool__(self) -> bool:
         return bool(self.found)
@@ -64,14 +81,18 @@ class Samples:
                     self.found.append(sample)
 
     def offer_near(self, moves: Iterable[Point]) -> None:
-        """Known points, of this domain or of those round it, with some symbols moved."""
+        """Known points, of this domain or of those round it, with some symbols moved, perhaps to formulas in the others."""
         starts: list[Point] = []
         domain: Domain | None = self._domain
         while domain and not starts:
             starts = [each.point for each in domain.samples.found if each.point.keys() >= {*self._free}]
             domain = domain.parent or domain.before_solving
         starts = starts[:_ENOUGH] or [dict.fromkeys(self._free, S.One)]
-        self.offer({**start, **move} for move in moves for start in starts)
+        self.offer(
+            {**start, **{symbol: value.xreplace(start) for symbol, value in move.items()}}
+            for move in moves
+            for start in starts
+        )
 
     def offer_solution(self, solution: solver.Solution, is_exact: bool) -> None:
         """A solution of z3's. It needs no test if z3 knew every condition exactly."""
@@ -113,31 +134,39 @@ class Samples:
                 break
         return frozenset(sign for sign in seen if sign is not None)
 
-    def _drawn(self, number: int) -> Point | None:
-        rng, point = random.Random(number), {}
-        for symbol in self._free:
-            t = Fraction(rng.randint(1, 5), rng.randint(1, 5)) if number else Fraction(1)
-            if number >= _PLAIN_DRAWS:
-                t = Fraction(rng.randint(11, 99), 31) * Fraction(10) ** rng.randint(-_DECADES, _DECADES)
-            try:
-                low, high = self._ends(symbol, point)
-            except Unknown:
-                return None
-            point[symbol] = Rational(_placed(low, high, t, bool(symbol.is_integer), rng.choice((1, -1))))
+    def _drawn(self, number: int, known: Point) -> Point | None:
+        point, balls = dict(known), dict(known)
+        for place, symbol in enumerate(self._free):
+            if symbol not in point:
+                try:
+                    low, high = (self._end(symbol, side, balls) for side in (1, -1))
+                except Unknown:
+                    return None
+                value = _placed(low, high, *_random_place(number, place), bool(symbol.is_integer))
+                point[symbol] = balls[symbol] = Rational(value.numerator, value.denominator)
         return point
 
-    def _ends(self, symbol: Symbol, point: Point) -> Iterator[Fraction | None]:
-        for side, pick in ((1, max), (-1, min)):
-            ends = []
-            for direction, bound in self._domain.bounds.get(symbol, ()):
+    def _end(self, symbol: Symbol, side: int, balls: dict[Expr, Any]) -> Fraction | None:
+        ends = []
+        for direction, bound in self._bounds.get(symbol, ()):
+            if direction == side:
                 with ctx.workprec(_BITS):
-                    ball = enclose(self._domain.algebra.expr(bound.top / bound.bottom), dict(point))
-                if direction == side and ball.is_finite():
-                    ends.append(Fraction(*map(int, exact(ball).as_numer_denom())))
-            yield pick(ends, default=None)
+                    end = bound if bound.is_Rational else exact(enclose(bound, balls))
+                ends.append(Fraction(int(end.p), int(end.q)))
+        return (max if side > 0 else min)(ends, default=None)
 
 
-def _placed(low: Fraction | None, high: Fraction | None, t: Fraction, whole: bool, side: int) -> Fraction:
+@cache
+def _random_place(number: int, place: int) -> tuple[Fraction, int]:
+    """A t > 0, which stands for a point of a range, and a sign for a range with no end."""
+    rng = random.Random(f"{number} {place}")
+    t = Fraction(rng.randint(1, 5), rng.randint(1, 5)) if number else Fraction(1)
+    if number >= _PLAIN_DRAWS:
+        t = Fraction(rng.randint(11, 99), 31) * Fraction(10) ** rng.randint(-_DECADES, _DECADES)
+    return t, rng.choice((1, -1)) if number else 1
+
+
+def _placed(low: Fraction | None, high: Fraction | None, t: Fraction, side: int, whole: bool) -> Fraction:
     """A simple number near the one that t > 0 stands for."""
     if low is not None and high is not None:
         target, room = (low + high * t) / (1 + t), (high - low) * min(t, 1) / (1 + t)

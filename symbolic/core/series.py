@@ -15,10 +15,11 @@ from sympy import Symbol
 from .domain import Domain
 from .forms import Form, Operand
 from .monomials import ONE, VARIABLE, Base, Logarithm, Monomial, exponential_of, power_of
-from .signs import ANY, NONPOSITIVE, ZERO, Signs
+from .signs import ANY, NONPOSITIVE, POSITIVE, ZERO, Signs
 from .stops import Singular, Undefined, Unknown, seconds_left
 
 _MOST_TERMS, _HIGHEST_EXACT_POWER = 300, 8
+_ABOVE_A_LOGARITHM = Fraction(1, 100)
 
 
 class TooShallow(Unknown):
@@ -50,6 +51,13 @@ class Series:
         return Series({m: c for m, c in self.terms.items() if m not in monomials}, self.errors)
 
 
+def with_bounded_logarithms(domain: Domain) -> Domain:
+    """The same domain afresh, on which the logarithm of N^θ will be bounded by a small power of it."""
+    fresh = domain.with_symbols(())
+    fresh.memo, fresh.bounds_logarithms = {}, True
+    return fresh
+
+
 class Arithmetic:
     """On one domain. A Taylor series keeps `depth` terms.
 
@@ -60,6 +68,7 @@ class Arithmetic:
 
     def __init__(self, domain: Domain, depth: int = 1, rates: Sequence[Symbol] = ()) -> None:
         self.domain, self.depth, self.rates = domain, depth, rates
+        self._growths: dict[Monomial, Signs] = domain.memo.setdefault(("growths", domain), {})
 
     @property
     def covers_only_powers(self) -> bool:
@@ -72,20 +81,27 @@ class Arithmetic:
         powers = self._by_dominance(monomial)
         for place, (_, exponent) in enumerate(powers):
             if sign := self.domain.sign(exponent):
-                self._note_rivals(exponent, sign, powers[place + 1 :])
+                if not self._prevails(exponent, sign, powers[place + 1 :]):
+                    self.domain.memo["only powers"] = True
                 return sign
         return 0
 
     def possible_growth(self, monomial: Monomial) -> Signs:
         """The same, without splitting the domain."""
+        if monomial not in self._growths:
+            self._growths[monomial] = self._possible_growth(monomial)
+        return self._growths[monomial]
+
+    def _possible_growth(self, monomial: Monomial) -> Signs:
         if not all(isinstance(base, Logarithm) for base, _ in monomial):
             return frozenset({self.growth(monomial)})
         found = ZERO
         for place, (_, exponent) in enumerate(powers := sorted(monomial, key=lambda pair: pair[0])):
-            if place + 1 < len(powers) and self._has_rates(exponent):
-                return ANY
             if 0 in found:
-                found = found - ZERO | self.domain.signs(exponent)
+                known = self.domain.signs(exponent)
+                if not all(self._prevails(exponent, sign, powers[place + 1 :]) for sign in known - ZERO):
+                    return ANY
+                found = found - ZERO | known
         return found
 
     def is_within(self, monomial: Monomial, bounds: Iterable[Monomial]) -> bool:
@@ -105,21 +121,20 @@ class Arithmetic:
     def _has_rates(self, form: Form) -> bool:
         return bool(self.rates) and not self.domain.algebra.symbols(form).isdisjoint(self.rates)
 
-    def _note_rivals(self, exponent: Form, sign: int, slower: list[tuple[Base, Form]]) -> None:
+    def _in_rates(self, exponent: Form) -> tuple[Form, dict[Form, Form]]:
+        """Its constant, and its slope in each rate."""
+        rates = map(self.domain.value, sorted({*self.rates} & self.domain.algebra.symbols(exponent), key=str))
+        slopes = {rate: exponent.derivative(rate.atoms[0]) for rate in rates}
+        return exponent - sum((rate * slope for rate, slope in slopes.items()), Form.of(0)), slopes
+
+    def _prevails(self, exponent: Form, sign: int, slower: list[tuple[Base, Form]]) -> bool:
         """N^θ may stand for log log N, so it beats a logarithm only with the help of a true power of N."""
-        if not self._has_rates(exponent) or all(self.domain.signs(sign * e) <= {0, 1} for _, e in slower):
-            return
-        constant = exponent
-        for rate in set(self.rates) & self.domain.algebra.symbols(exponent):
-            variable = self.domain.value(rate)
-            slope = exponent.derivative(variable.atoms[0])
-            constant -= slope * variable
-            if -sign in self.domain.signs(slope):
-                break
-        else:
-            if not self._has_rates(constant) and self.domain.signs(constant) == {sign}:
-                return
-        self.domain.memo["only powers"] = True
+        if not self._has_rates(exponent) or not any(-sign in self.domain.signs(each) for _, each in slower):
+            return True
+        constant, slopes = self._in_rates(exponent)
+        return self.domain.signs(constant) == {sign} and not any(
+            self._has_rates(each) or -sign in self.domain.signs(each) for each in (constant, *slopes.values())
+        )
 
     def largest(self, monomials: Iterable[Monomial]) -> list[Monomial]:
         """Without those that are known to be at most another."""
@@ -234,10 +249,23 @@ class Arithmetic:
         top, coefficient, small = factored
         if self.domain.sign(coefficient) < 0:
             raise Undefined("it takes the logarithm of a negative number")
-        if any(base == VARIABLE and self._has_rates(exponent) for base, exponent in top):
-            self.domain.memo["only powers"] = True
         return self.add(
-            Series({base.logarithm: exponent for base, exponent in top}),
+            *(self._logarithm(base, exponent) for base, exponent in top),
             Series.of(self.domain.algebra.log(coefficient)),
             self.taylor((Fraction((-1) ** (j + 1), j) if j else 0 for j in range(self.depth + 1)), small),
         )
+
+    def _logarithm(self, base: Base, exponent: Form) -> Series:
+        if self._has_rates(exponent):
+            constant, slopes = self._in_rates(exponent)
+            is_linear = not any(map(self._has_rates, (constant, *slopes.values())))
+            if self.domain.bounds_logarithms and base == VARIABLE and is_linear:
+                bounds = [
+                    base.logarithm
+                    if self.domain.signs(1 - rate * _ABOVE_A_LOGARITHM) == POSITIVE
+                    else power_of(base, rate * _ABOVE_A_LOGARITHM)
+                    for rate in slopes
+                ]
+                return Series(Series.of(constant, base.logarithm).terms, bounds)
+            self.domain.memo["only powers"] = True
+        return Series.of(exponent, base.logarithm)

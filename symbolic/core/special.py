@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 import sympy
 from sympy import Expr, cos, gamma, pi, sin
 
+from .atoms import Atom
+from .enclosures import accurate, exact
 from .forms import Form
 from .signs import ANY, NEGATIVE, NONNEGATIVE, POSITIVE, ZERO, Signs
 from .stops import Singular, Unknown
@@ -57,12 +59,11 @@ def apply(algebra: "Algebra", function: Any, *arguments: Form) -> Form:
         case sympy.zeta:
             return _zeta(algebra, *arguments)
         case sympy.atan:
-            turn = -1 if first.leading < 0 else 1
-            return turn * _atom(algebra, "atan", function, [turn * first], algebra.domain.signs(turn * first))
+            return _arctangent(algebra, first)
         case sympy.floor:
-            return _atom(algebra, "floor", function, [first], ANY)
+            return _floor(algebra, first)
         case sympy.ceiling:
-            return -_atom(algebra, "floor", sympy.floor, [-first], ANY)
+            return -_floor(algebra, -first)
         case sympy.polygamma if first.number is not None and algebra.domain.sign(arguments[1]) > 0:
             known = ANY if first == 0 else frozenset({1 if first.number % 2 else -1})
             return _atom(algebra, "other", function, arguments, known)
@@ -70,8 +71,6 @@ def apply(algebra: "Algebra", function: Any, *arguments: Form) -> Form:
 
 
 def _atom(algebra: "Algebra", kind: Any, function: Any, arguments: Sequence[Form], known: Signs) -> Form:
-    from .algebra import Atom
-
     key = (function, *arguments)
     if key not in algebra.known:
         formulas = [algebra.expr(each) for each in arguments]
@@ -80,6 +79,41 @@ def _atom(algebra: "Algebra", kind: Any, function: Any, arguments: Sequence[Form
             return algebra.form(value)
         algebra.atom(key, Atom(kind, function(*formulas, evaluate=False), known, arguments[0]))
     return algebra.known[key]
+
+
+def _require_whole_steps(algebra: "Algebra", formula: Expr) -> None:
+    """Split until each step of an integer symbol moves the formula by a whole number, if one can."""
+    for symbol in sorted(formula.free_symbols, key=str):
+        if symbol.is_integer and (step := formula.diff(symbol)).is_Rational and 1 < step.q <= _LONGEST_PERIOD:
+            raise algebra.domain.split_by_residue(symbol, step.q)
+
+
+def _arctangent(algebra: "Algebra", argument: Form) -> Form:
+    if argument.leading < 0:
+        return -_arctangent(algebra, -argument)
+    known = algebra.domain.signs(argument)
+    if known in (POSITIVE, NEGATIVE) and (other := algebra.known.get((sympy.atan, 1 / argument))):
+        return min(known) * algebra.form(pi) / 2 - other
+    return _atom(algebra, "atan", sympy.atan, [argument], known)
+
+
+def _floor(algebra: "Algebra", argument: Form) -> Form:
+    formula = sympy.expand(algebra.expr(argument))
+    whole, rest = (
+        sympy.Add(*part) for part in sympy.sift(sympy.Add.make_args(formula), _is_whole, binary=True)
+    )
+    if rest.is_Rational:
+        return algebra.form(whole + sympy.floor(rest))
+    _require_whole_steps(algebra, rest)
+    inside = algebra.form(rest)
+    if rest.is_number and (ball := accurate(sympy.floor(rest, evaluate=False), {})).is_exact():
+        return algebra.form(whole + exact(ball))
+    meaning = sympy.floor(rest, evaluate=False)
+    return algebra.form(whole) + algebra.atom(("floor", inside), Atom("floor", meaning, ANY, inside))
+
+
+def _is_whole(term: Expr) -> bool:
+    return bool(term.is_integer) and not term.has(sympy.Pow, sympy.Function)
 
 
 def _integer_below(algebra: "Algebra", form: Form) -> int | None:
@@ -95,8 +129,6 @@ def _integer_below(algebra: "Algebra", form: Form) -> int | None:
 
 def _sine(algebra: "Algebra", turns: Form) -> Form:
     """sin(π · turns)."""
-    from .algebra import Atom
-
     turns = algebra.reduced(turns)
     if (turns - turns.constant_part).leading < 0:
         return -_sine(algebra, -turns)
@@ -107,11 +139,10 @@ def _sine(algebra: "Algebra", turns: Form) -> Form:
     if ("sin", turns) in algebra.known:
         return sign * algebra.known["sin", turns]
     y = algebra.expr(turns)
-    if not (value := sin(sympy.expand(pi * y))).has(sin, cos):
+    # Nested radicals would be far dearer than the sine itself.
+    if not (value := sin(sympy.expand(pi * y))).has(sin, cos) and not value.has(sympy.Add):
         return sign * algebra.form(value)
-    for symbol in sorted(y.free_symbols, key=str):
-        if symbol.is_integer and (step := y.diff(symbol)).is_Rational and 1 < step.q <= _LONGEST_PERIOD:
-            raise algebra.domain.split_by_residue(symbol, step.q)
+    _require_whole_steps(algebra, y)
     low = high = None
     if turns.number is None and half_turn.atoms[0] not in turns.atoms:
         low, high = _integer_below(algebra, turns), _integer_below(algebra, -turns)
@@ -152,8 +183,7 @@ def _gamma_from(algebra: "Algebra", start: Form) -> Form:
     if low is None:
         algebra.domain.sign(start + _REACH - 1)
         raise Unknown("the argument of Γ may be far below zero")
-    # A bound that is far off would only add factors.
-    low = min(low, 1)
+    low = min(low, 0)
     return _atom(algebra, "gamma", gamma, [start - low], POSITIVE) * _rising(start - low, low)
 
 

@@ -19,7 +19,7 @@ _MODELS = {
     settings.PowerLaw: "power_law",
     extras.ExactPowerLaw: "power_law",
     extras.ExactSums: "power_law",
-    extras.AllPowerLaws: "best_constant",
+    extras.AllPowerLaws: "all_power_laws",
     extras.AlignedTargets: "aligned_targets",
     extras.LogSpectrum: "log_spectra",
 }

@@ -1,7 +1,8 @@
 """The model of a region, whose formulas are explicit already. Only its limit needs writing out."""
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
@@ -15,13 +16,13 @@ from eigencheck.language.settings import Range, Region
 from eigencheck.language.statements import Statement
 from eigencheck.language.typesetting import plain
 
-from ..case import Case, formulas_of
+from ..case import Case, formulas_of, limited
 from ..core.cases import domains
 from ..core.growth import LARGE, Scale
 from ..core.stops import Unknown
 from ..display import step
 
-_LONGEST_PERIOD = 24
+_LONGEST_PERIOD, _STEEP = 24, 1000
 _WAVES = (sympy.sin, sympy.cos, sympy.tan, sympy.cot, sympy.sec, sympy.csc)
 _STEP = Dummy("step", integer=True, positive=True)
 
@@ -35,7 +36,12 @@ class _Motion(NamedTuple):
 
 
 def families(statement: Statement) -> Iterator[Iterator[Case]]:
-    yield _limit_cases(statement) if statement.is_asymptotic else _plain_cases(statement)
+    if not statement.is_asymptotic:
+        yield _plain_cases(statement)
+        return
+    yield _limit_cases(statement, _motions)
+    if isinstance(statement.setting, Region) and statement.setting.moving[1:]:
+        yield limited(_limit_cases(statement, _extreme_motions), proves=False)
 
 
 def _constraints(setting: Region, moving: bool) -> list[Any]:
@@ -50,8 +56,40 @@ def _mapped(condition: Any, change: Any) -> Any:
 def _plain_cases(statement: Statement) -> Iterator[Case]:
     setting = replace(statement.setting, limit=None)
     assert isinstance(setting, Region)
-    for domain in domains((*setting.parameters, *setting.variables), _constraints(setting, moving=False)):
-        yield Case(domain, _without_slopes, presumes=list(_smoothness(statement)))
+    symbols = (*setting.parameters, *setting.variables)
+    places = {x: place for x in symbols if (place := _centred(statement, x)) is not None}
+    write = partial(_along, places)
+    conditions = (_mapped(each, write) for each in _constraints(setting, moving=False))
+    for domain in domains((x if x not in places else _stand_in(x) for x in symbols), conditions):
+        yield Case(
+            domain,
+            write,
+            label={plain(x): write(x) for x in symbols},
+            presumes=[_mapped(each, write) for each in _smoothness(statement)],
+            steps=lambda _: [step("Change the variable by", x, place) for x, place in places.items()],
+        )
+
+
+def _stand_in(symbol: Symbol) -> Symbol:
+    return Symbol(f"{symbol.name}′", real=True)
+
+
+def _centred(statement: Statement, x: Symbol) -> Expr | None:
+    """x in a new variable u, if it is a x + b that the formulas are about. Then they are simpler in u."""
+    if x.is_integer or x in statement.setting.parameters:
+        return None
+    lines = Counter(
+        node
+        for formula in formulas_of(statement)
+        for outer in formula.atoms(sympy.exp, *_WAVES, sympy.Pow)
+        for node in sympy.preorder_traversal(outer)
+        if node.is_Add and node.free_symbols == {x} and node.is_polynomial(x) and node.diff(x).is_Rational
+        if node.diff(x) != 0 and (not outer.is_Pow or abs(node.diff(x)) > _STEEP)
+    )
+    if not lines:
+        return None
+    line = max(lines, key=lambda each: (abs(each.diff(x)), lines[each], sympy.default_sort_key(each)))
+    return sympy.expand((_stand_in(x) - line.subs(x, 0)) / line.diff(x))
 
 
 def _without_slopes(expr: Expr) -> Expr:
@@ -81,7 +119,9 @@ def _borders(node: Any) -> list[Expr]:
     return [node.base] if node.is_Pow and not node.exp.is_Integer else []
 
 
-def _limit_cases(statement: Statement) -> Iterator[Case]:
+def _limit_cases(
+    statement: Statement, motions_of: Callable[[Range, Region], Iterator[_Motion]]
+) -> Iterator[Case]:
     setting = statement.setting
     assert isinstance(setting, Region)
     assert setting.limit is not None
@@ -92,7 +132,7 @@ def _limit_cases(statement: Statement) -> Iterator[Case]:
         paths = [sympy.sign(target) * (period * _STEP + j) for j in range(period)]
     else:
         paths = [target + 1 / _STEP, target - 1 / _STEP]
-    for path, *motions in product(paths, *(_motions(span, setting) for span in followers)):
+    for path, *motions in product(paths, *(motions_of(span, setting) for span in followers)):
         places = {variable: path if variable.is_integer else path.xreplace({_STEP: LARGE})}
         for span, motion in zip(followers, motions, strict=True):
             places[span.symbol] = motion.formula.xreplace(places)
@@ -156,14 +196,23 @@ def _motions(span: Range, setting: Region) -> Iterator[_Motion]:
     """Along a subsequence, a symbol keeps a fixed place in its range, or nears an end, or stays at one."""
     low, high = setting.unfold(span.low), setting.unfold(span.high)
     factor, rate = Dummy(f"w_{span.symbol}", positive=True), Dummy(f"theta_{span.symbol}", positive=True)
-
-    def placed(t: Expr) -> Expr:
-        return high - t if low == -oo else low + t if high == oo else (low + high * t) / (1 + t)
-
+    placed = partial(_placed, low, high)
     yield _Motion(placed(factor), (factor,))
     yield from (_Motion(placed(factor * LARGE**each), (factor,), (rate,)) for each in (rate, -rate))
     ends = ((low, span.closed), (high, span.closed_above))
     yield from (_Motion(end) for end, closed in ends if closed and not end.is_infinite)
+
+
+def _extreme_motions(span: Range, setting: Region) -> Iterator[_Motion]:
+    """Towards each end, faster or more slowly than any power."""
+    low, high = setting.unfold(span.low), setting.unfold(span.high)
+    for size in (sympy.exp(LARGE), sympy.log(sympy.log(LARGE)), sympy.exp(sympy.exp(LARGE))):
+        yield from (_Motion(_placed(low, high, t)) for t in (size, 1 / size))
+
+
+def _placed(low: Expr, high: Expr, t: Expr) -> Expr:
+    """The point that t stands for, as t > 0 sweeps the range."""
+    return high - t if low == -oo else low + t if high == oo else (low + high * t) / (1 + t)
 
 
 def _is_inside(setting: Region, write: Any, scale: Scale) -> bool:

@@ -11,6 +11,8 @@ from ..section_5 import C_ALPHA, THEOREM_2_ERROR
 
 MULTIPLE = Rational("3.002003")
 
+_ALL = AllPowerLaws(definitions=power_law().definitions)
+
 CLAIMS = section(
     "extra",
     "The best constant in Theorem 2",
@@ -32,8 +34,8 @@ CLAIMS = section(
         "extra-best-constant",
         "The best multiple of that constant lies between 3.002003 and 3.002004",
         [
-            Inequality(best_multiple, MULTIPLE, AllPowerLaws(), ">="),
-            Inequality(best_multiple, MULTIPLE + Rational(1, 10**6), AllPowerLaws(), "<="),
+            Inequality(best_multiple, MULTIPLE, _ALL, ">="),
+            Inequality(best_multiple, MULTIPLE + Rational(1, 10**6), _ALL, "<="),
         ],
         depends_on=["extra-larger-constant"],
         readings=["It is attained without noise, at β ≈ 1.2544 and any α from about 1.822 on."],

@@ -13,22 +13,23 @@ from sympy import Add, Dummy, Eq, Expr, Gt, Le, Lt, S, Symbol, Tuple, oo
 from eigencheck.language import symbols as s
 from eigencheck.language.extras import ExactPowerLaw, ExactSums
 from eigencheck.language.operators import ModeSum, RootOrZero
-from eigencheck.language.settings import PowerLaw
+from eigencheck.language.settings import Order, PowerLaw
 from eigencheck.language.statements import Statement, Threshold
 from eigencheck.language.typesetting import plain
 from eigencheck.verification.evidence import Step
 
-from ...case import Case, formulas_of
+from ...case import Case, formulas_of, limited
 from ...core.cases import domains, narrowed
 from ...core.domain import Domain
 from ...core.growth import LARGE, Node, Scale
 from ...core.stops import Unknown
 from ...display import series_step
 from ...theorems import Theorem
+from .. import sum_bounds
 from . import best_constant
 from .optimum import ROOT, Optimum, optima
 from .regimes import SPARE, Motion, State, Task, at_spare, at_threshold, noises, ridge_states
-from .sums import ON_THE_LAW, UNKNOWN_MODES
+from .sums import ON_THE_LAW, UNKNOWN_MODES, Moment
 from .writing import is_shifted_n, written
 
 _OF_THE_OPTIMUM = (s.best_r, s.best_test, s.critical_noise, RootOrZero)
@@ -44,21 +45,28 @@ _MOST_SUMS_SHOWN = 3
 def families(statement: Statement) -> Iterator[Iterator[Case]]:
     setting = _as_power_law(statement.setting)
     tasks = [Task(setting, ON_THE_LAW if setting.pure else UNKNOWN_MODES)]
-    if not statement.is_asymptotic and not isinstance(statement, Threshold):
-        yield from _at_every_n(statement)
     if not setting.pure:
         tasks += [Task(setting, ON_THE_LAW), Task(setting, _OFF_THE_LAW)]
     if isinstance(statement.setting, ExactPowerLaw):
         tasks.insert(int(not _has_shifted_n(statement)), Task(setting, ON_THE_LAW, _SMALL * LARGE))
-    for task in tasks:
-        covers = setting.pure or task.first == UNKNOWN_MODES
-        yield (replace(case, proves=case.proves and covers) for case in _cases(statement, task))
+    found = [_family(statement, task, setting.pure or task.first == UNKNOWN_MODES, True) for task in tasks]
+    if isinstance(setting.ridge, Expr) and setting.ridge.is_positive:
+        # In terms of κ, no equation need be solved. That suits a statement which does not mention n.
+        wider = replace(tasks[0], setting=replace(setting, ridge=Order("Theta", setting.ridge)))
+        mentions_n = any(formula.has(s.n) for formula in formulas_of(statement))
+        found.insert(1 if mentions_n else 0, _family(statement, wider, True, False))
+    if not statement.is_asymptotic and not isinstance(statement, Threshold):
+        # What is claimed at every n is refuted soonest in the limit, and proved by other means.
+        found = [
+            _family(statement, Task(setting, ON_THE_LAW), False, True),
+            sum_bounds.cases(statement),
+            *found[2:],
+        ]
+    yield from found
 
 
-def _at_every_n(statement: Statement) -> Iterator[Iterator[Case]]:
-    from .. import sum_bounds
-
-    yield sum_bounds.cases(statement)
+def _family(statement: Statement, task: Task, proves: bool, refutes: bool) -> Iterator[Case]:
+    return limited(_cases(statement, task), proves, refutes)
 
 
 def _as_power_law(setting: Any) -> PowerLaw:
@@ -79,10 +87,16 @@ def _has_shifted_n(statement: Statement) -> bool:
     return any(is_shifted_n(node) for formula in formulas_of(statement) for node in formula.atoms(Add))
 
 
+def _everything_in(statement: Statement) -> list[Any]:
+    conditions = (*statement.setting.given, *statement.requires, *statement.presumes)
+    return [*formulas_of(statement), *map(statement.setting.unfold, conditions)]
+
+
 def _cases(statement: Statement, task: Task) -> Iterator[Case]:
     setting = task.setting
-    formulas = [*formulas_of(statement), *map(setting.unfold, setting.given)]
-    optimised = setting.ridge == "best" or any(formula.has(*_OF_THE_OPTIMUM) for formula in formulas)
+    optimised = setting.ridge == "best" or any(
+        each.has(*_OF_THE_OPTIMUM) for each in _everything_in(statement)
+    )
     for noise, motion in noises(setting):
         if not optimised:
             for domain in _parameters(setting, motion):
@@ -91,9 +105,14 @@ def _cases(statement: Statement, task: Task) -> Iterator[Case]:
             continue
         if motion.drifting:
             raise Unknown("the best ridge is known only where the noise is a given formula")
-        for optimum in _optima(task, tuple(noise.items()), motion):
+        # The optimum is the same whatever the rule for the ridge, so statements share it.
+        found = _optima(replace(task, setting=replace(setting, ridge="any")), tuple(noise.items()), motion)
+        if isinstance(statement, Threshold):
+            yield from map(_of_threshold, {each.general: each for each in found}.values())
+            continue
+        for optimum in found:
             if optimum.kind == "inside" or not getattr(statement.setting, "interior", False):
-                yield from _with_optimum(statement, optimum, motion)
+                yield from _with_optimum(statement, task, optimum, motion)
 
 
 def _states(statement: Statement, task: Task) -> Iterator[State]:
@@ -102,12 +121,13 @@ def _states(statement: Statement, task: Task) -> Iterator[State]:
     elif isinstance(statement.setting, ExactPowerLaw):
         # Its r is fixed, which is weaker than the paper's range of fitting ratios.
         yield replace(at_spare(task, LARGE, SPARE), motion=Motion(fixed=(SPARE,), conditions=(Lt(SPARE, 1),)))
-    elif any(formula.has(*_OF_THE_RIDGE) for formula in (*formulas_of(statement), *statement.setting.given)):
+    elif any(formula.has(*_OF_THE_RIDGE) for formula in _everything_in(statement)):
         yield from ridge_states(task)
     else:
         yield at_spare(task, LARGE, S.Zero)
 
 
+@lru_cache(maxsize=32)
 def _parameters(setting: PowerLaw, noise: Motion) -> list[Domain]:
     """The domains of what is fixed. The prover applies the conditions that involve anything else."""
     symbols = (*setting.fixed, *noise.fixed)
@@ -120,20 +140,37 @@ def _parameters(setting: PowerLaw, noise: Motion) -> list[Domain]:
 def _optima(task: Task, noise: tuple[tuple[Expr, Expr], ...], motion: Motion) -> list[Optimum]:
     if task.one != 1:
         raise Unknown("the best ridge is expanded only in powers of n")
-    return [each for domain in _parameters(task.setting, motion) for each in optima(task, dict(noise), domain)]
+    return [
+        each for domain in _parameters(task.setting, motion) for each in optima(task, dict(noise), domain)
+    ]
 
 
-def _with_optimum(statement: Statement, optimum: Optimum, motion: Motion) -> Iterator[Case]:
-    task, others, is_known = optimum.task, {**optimum.noise, **optimum.values()}, True
+def optima_of(setting: PowerLaw) -> list[Optimum]:
+    ((noise, motion),) = noises(setting)
+    return _optima(Task(setting, UNKNOWN_MODES), tuple(noise.items()), motion)
+
+
+def _of_threshold(optimum: Optimum) -> Case:
+    """The best r tends to 0 exactly where the slope at 0 is not negative. That is a condition on the noise."""
+    values = {**optimum.noise, s.critical_noise: optimum.threshold}
+    return Case(
+        optimum.general,
+        partial(written, at_spare(optimum.task, LARGE, S.Zero), values),
+        label={plain(each): each for each in (*optimum.task.setting.fixed, s.relative_noise)},
+        steps=lambda _: optimum.general_steps(),
+        theorems=[Theorem.MELLIN, Theorem.MEAN_VALUE],
+    )
+
+
+def _with_optimum(statement: Statement, task: Task, optimum: Optimum, motion: Motion) -> Iterator[Case]:
+    others, is_known = {**optimum.noise, **optimum.values()}, True
     for node in set().union(*(formula.atoms(RootOrZero) for formula in formulas_of(statement))):
         others[node], is_ours = optimum.solution_of(node.operand)
         is_known = is_known and is_ours
-    if isinstance(statement, Threshold):
-        others[s.critical_noise] = optimum.threshold
     states = [optimum.state] if task.setting.ridge == "best" else _states(statement, task)
     for state in states:
-        for case in _in_state(statement, state, others, motion + Motion(optimum.name), optimum.domain, optimum):
-            yield replace(case, proves=is_known)
+        cases = _in_state(statement, state, others, motion + Motion(optimum.name), optimum.domain, optimum)
+        yield from limited(cases, proves=is_known)
 
 
 def _in_state(
@@ -159,6 +196,8 @@ def _in_state(
             yield from _in_state(statement, each, others, motion, domain, optimum)
 
     for part in narrowed(domain.with_symbols(whole.symbols), whole.conditions):
+        if {ROOT, SPARE} <= {*part.symbols}:
+            part.samples.offer_near([best_constant.WORST])
         yield Case(
             part,
             write,
@@ -167,11 +206,11 @@ def _in_state(
             label=_label(state, whole, others, optimum),
             applies=lambda scale: all(test(scale) for test in tests),
             steps=partial(_steps, statement, state, write, optimum),
-            theorems=[Theorem.MEAN_VALUE],
+            theorems=[Theorem.MELLIN, Theorem.MEAN_VALUE],
             finer=finer if state.finer else None,
             lemmas=partial(best_constant.lemmas, optimum) if optimum and state.finer else None,
             large=state.large,
-            limit="" if isinstance(statement, Threshold) else "κ → 0" if state.n == oo else "n → ∞",
+            limit="κ → 0" if state.n == oo else "n → ∞",
             drifting=whole.drifting,
             rates=whole.rates,
         )
@@ -185,7 +224,9 @@ def _has_many_features(features: Expr, scale: Scale) -> bool:
     return True
 
 
-def _label(state: State, motion: Motion, others: Mapping[Expr, Expr], optimum: Optimum | None) -> dict[str, Any]:
+def _label(
+    state: State, motion: Motion, others: Mapping[Expr, Expr], optimum: Optimum | None
+) -> dict[str, Any]:
     label: dict[str, Any] = {plain(each): each for each in (*state.task.setting.fixed, *motion.fixed)}
     if state.task.first not in (ON_THE_LAW, UNKNOWN_MODES):
         label["first mode (λ, v²)"] = str(state.task.first)
@@ -200,17 +241,27 @@ def _label(state: State, motion: Motion, others: Mapping[Expr, Expr], optimum: O
     return label
 
 
-def _steps(statement: Statement, state: State, write: Any, optimum: Optimum | None, scale: Scale) -> Iterator[Step]:
+def _steps(
+    statement: Statement, state: State, write: Any, optimum: Optimum | None, scale: Scale
+) -> Iterator[Step]:
     setting = state.task.setting
     used = set().union(*(each.free_symbols for each in statement.sides()))
     about_the_risk = optimum is not None or bool(used & {s.test, s.base_test, s.train, s.noise, s.bias})
-    formulas: Sequence[Expr] = [*formulas_of(statement), *([setting.unfold(s.test)] if about_the_risk else [])]
+    formulas: Sequence[Expr] = [
+        *formulas_of(statement),
+        *([setting.unfold(s.test)] if about_the_risk else []),
+    ]
     if setting.features == oo and scale.growth_of(state.threshold) < 0:
         at_small = at_threshold(state.task, oo, 1 / LARGE)
-        sums = dict.fromkeys([setting.unfold(s.z), *sorted(set().union(*(x.atoms(ModeSum) for x in formulas)), key=str)])
+        sums = dict.fromkeys(
+            [setting.unfold(s.z), *sorted(set().union(*(x.atoms(ModeSum) for x in formulas)), key=str)]
+        )
         for node in [each for each in sums if each.free_symbols <= {s.kappa}][:_MOST_SUMS_SHOWN]:
-            text = "The poles of its Mellin transform give the integral over i, and then powers of κ:"
-            yield series_step(text, node, scale.expand(written(at_small, {}, node)), scale, 1 / s.kappa)
+            series = scale.expand(written(at_small, {}, node))
+            text = "The poles of its Mellin transform give the integral over i, and then powers of κ."
+            if any(scale.domain.algebra.expr(each).has(Moment) for each in series.terms.values()):
+                text += " Each m is a constant that depends on the first modes."
+            yield series_step(text, node, series, scale, 1 / s.kappa)
     if optimum:
         yield from optimum.steps()
     if state.n == LARGE and not state.threshold.is_Symbol:

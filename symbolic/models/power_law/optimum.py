@@ -6,7 +6,7 @@
 4. Near r∗ the exact slope has one root, which Newton's method expands. That is the rate of Theorem 2.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -19,11 +19,11 @@ from eigencheck.language.operators import Slope
 from eigencheck.language.symbols import declare
 from eigencheck.verification.evidence import Step
 
-from ...core.cases import assume, everywhere, is_empty, narrowed, shows, splits_on
+from ...core.cases import Result, assume, everywhere, is_empty, narrowed, shows, splits_on
 from ...core.domain import Domain
 from ...core.growth import LARGE, PHASES, Node, Scale, Trial, moves
 from ...core.implicit import derivative, root_of
-from ...core.series import Series, TooShallow
+from ...core.series import Series, TooShallow, with_bounded_logarithms
 from ...core.signs import NONZERO, ZERO
 from ...core.stops import Split, Unknown
 from ...display import is_short, readable, step
@@ -78,7 +78,9 @@ class Optimum:
 
     @property
     def name(self) -> str:
-        return {"rises": "every ridge hurts", "flat": "at the threshold", "inside": "a ridge helps"}[self.kind]
+        return {"rises": "every ridge hurts", "flat": "at the threshold", "inside": "a ridge helps"}[
+            self.kind
+        ]
 
     @property
     def root(self) -> Expr:
@@ -105,7 +107,9 @@ class Optimum:
             s.best_test: written(self.state, self.noise, risk),
         }
         if risk.has(s.relative_noise):
-            quiet, noisy = (written(ridgeless, {s.relative_noise: each}, Slope(risk, s.r)) for each in (S.Zero, S.One))
+            quiet, noisy = (
+                written(ridgeless, {s.relative_noise: each}, Slope(risk, s.r)) for each in (S.Zero, S.One)
+            )
             if not with_sums(self.task, risk).diff(s.relative_noise).has(s.relative_noise):
                 found[s.critical_noise] = quiet / (quiet - noisy)
         return {name: value.xreplace({LARGE: s.n}) for name, value in found.items()}
@@ -131,9 +135,11 @@ class Optimum:
             if len(seen) == 1 and shows(Gt(margin, 0, evaluate=False), self.general):
                 return self.root, True
         name = stated.xreplace({SPARE: Dummy("r")})
-        return (_RootApart(name, stated.xreplace({SPARE: ROOT})) if self.kind == "inside" else _OtherRoot(name)), False
+        return (
+            _RootApart(name, stated.xreplace({SPARE: ROOT})) if self.kind == "inside" else _OtherRoot(name)
+        ), False
 
-    def steps(self) -> Iterator[Step]:
+    def general_steps(self) -> Iterator[Step]:
         risk, slope = (self.general.value(each) for each in (self.risk, self.slope))
         yield Step(
             "As r → 1, whether κ vanishes, stays bounded or grows, the risk over its ridgeless value tends to ∞. "
@@ -142,7 +148,12 @@ class Optimum:
         if is_short(slope / risk):
             text = "There the risk's exact slope in r, over the risk, tends uniformly to"
             yield step(text, readable(slope / risk, self.general))
-        yield Step("That rises with r. So the best r tends to its root r∗, or to 0 if it is not negative at 0.")
+        yield Step(
+            "That rises with r. So the best r tends to its root r∗, or to 0 if it is not negative at 0."
+        )
+
+    def steps(self) -> Iterator[Step]:
+        yield from self.general_steps()
         yield Step(
             {
                 "rises": "Here it is positive at 0, so for all large n the best ridge is 0.",
@@ -159,8 +170,10 @@ def optima(task: Task, noise: Mapping[Expr, Expr], domain: Domain) -> Iterator[O
     risk = task.setting.unfold(s.test)
     for state in far_states(task):
         ridgeless = at_spare(task, state.n, S.Zero)
-        excess = written(state, noise, risk) / written(ridgeless, noise, risk)
-        if any(growth <= 0 for _, growth in _uniformly(domain, state, partial(Scale.growth_of, expr=excess))):
+        share = written(ridgeless, noise, risk) / written(state, noise, risk)
+        if not all(
+            vanishes for _, vanishes in _uniformly(domain, state, partial(Scale.vanishes, expr=share))
+        ):
             raise Unknown("the best fitting ratio is not shown to stay away from 1")
     near = near_states(task)
     exact = written(near, noise, risk), written(near, noise, Slope(risk, s.r))
@@ -181,11 +194,13 @@ def optima(task: Task, noise: Mapping[Expr, Expr], domain: Domain) -> Iterator[O
                     yield Optimum(task, noise, part, kind, f, g, general)  # type: ignore[arg-type]
 
 
-def _uniformly(domain: Domain, state: State, work):  # type: ignore[no-untyped-def]
+def _uniformly(domain: Domain, state: State, work: Callable[[Scale], Result]) -> list[tuple[Domain, Result]]:
     """The work in each case of a regime, with results that do not depend on how its symbols move."""
     motion = state.motion
     (start,) = narrowed(domain.with_symbols([*motion.symbols, LARGE, *PHASES]), motion.conditions)
-    found = everywhere(start, lambda case: work(Scale(case, 1, motion.rates, motion.drifting)))
+    found = everywhere(
+        with_bounded_logarithms(start), lambda case: work(Scale(case, 1, motion.rates, motion.drifting))
+    )
     if any(splits_on(case, motion.drifting, start) or Scale(case).covers_only_powers for case, _ in found):
         raise Unknown("the risk is not expanded uniformly in the ridge")
     return found

@@ -226,7 +226,12 @@ def noises(setting: PowerLaw) -> Iterator[tuple[dict[Expr, Expr], Motion]]:
     if rule == "relative":
         yield {}, Motion(fixed=(s.relative_noise,))
     elif rule in ("fixed", "constant"):
-        yield {}, Motion(fixed=(s.noise,), conditions=((Ge if rule == "fixed" else Gt)(s.noise, 0, evaluate=False),))
+        yield (
+            {},
+            Motion(
+                fixed=(s.noise,), conditions=((Ge if rule == "fixed" else Gt)(s.noise, 0, evaluate=False),)
+            ),
+        )
     elif rule == "zero":
         yield {s.noise: S.Zero, s.relative_noise: S.Zero}, Motion()
     elif rule == "dominant":

@@ -8,12 +8,14 @@ function that is analytic at κ = 0, so they change only the multiples of κʲ.
 """
 
 from functools import cache
+from typing import Any
 
 import sympy
 from sympy import Add, Dummy, Expr, S, Symbol, Tuple, binomial, log, polygamma
 
+from eigencheck.language.operators import ModeSum
 from eigencheck.language.summands import Term, UnsupportedSummand, split
-from eigencheck.language.symbols import alpha, beta, kappa, lam
+from eigencheck.language.symbols import alpha, beta, kappa, lam, v2
 from eigencheck.language.typesetting import plain
 
 from ...core.growth import Node, Scale, moves
@@ -32,6 +34,9 @@ _POLE, _OUTER = Dummy("pole", positive=True), Dummy("outer", positive=True)
 class Moment(Node):
     """`Moment(p, b)` is Σ λ^p (v²)^b with unknown first modes, continued past where it converges."""
 
+    def _latex(self, printer: Any) -> str:
+        return "m_{{{}, {}}}".format(*map(printer._print, self.args))
+
 
 class PositiveMoment(Moment):
     is_positive = True
@@ -41,6 +46,10 @@ class FixedSum(Node):
     """An eigensum at a threshold that does not move. It is known only to be positive."""
 
     is_positive = True
+
+    def _latex(self, printer: Any) -> str:
+        a, b, m, threshold = self.args
+        return str(printer._print(ModeSum(lam**a * v2**b / (lam + threshold) ** m)))
 
 
 class PowerSum(Node):
@@ -69,7 +78,9 @@ class PowerSum(Node):
             return self._at_small(scale)
         use(Theorem.DOMINATED_CONVERGENCE, domain)
         if growth > 0:
-            terms = (binomial(-m, j) * self._moment(a + j, scale) / threshold ** (m + j) for j in range(count))
+            terms = (
+                binomial(-m, j) * self._moment(a + j, scale) / threshold ** (m + j) for j in range(count)
+            )
             return scale.up_to(Add(*terms), threshold ** -(m + count))
         _, centre, small = scale.parts(scale.expand(threshold))
         fixed = (FixedSum(a, b, m + j, domain.algebra.expr(centre)) for j in range(count))
