@@ -4,7 +4,7 @@ The ridges δ > 0 are the γ at which z < min(n, k). So a γ that is allowed sta
 the two least errors can be compared through the test error's slopes at a fixed γ.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -34,7 +34,7 @@ _INCREASES = ((1, 0), (0, 1), (100, 100))
 class _Fact(NamedTuple):
     """`conclusion` follows, for the `reason` given, once each of `premises` is proved on every spectrum."""
 
-    premises: list[tuple[str, Statement]]
+    premises: Sequence[tuple[str, Statement]]
     reason: str
     conclusion: Any
 
@@ -85,8 +85,8 @@ def _facts(setting: MoreOfBoth) -> Iterator[_Fact]:
             ("At zero ridge and n = k the risk is infinite:", Identity(1 / test, 0, tied)),
             ("At a large ridge the risk rises:", rises),
         ],
-        "The rank keeps γ above a positive bound, so the least risk is attained, at a finite γ where both slopes "
-        "are negative. Therefore",
+        "The rank keeps γ above a positive bound, so the least risk is attained, at a finite γ where both "
+        "slopes are negative. Therefore",
         Lt(best_test_with_more, best_test, evaluate=False),
     )
 
@@ -123,7 +123,7 @@ def _without_slopes(expr: Expr) -> Expr:
 def _examples(setting: MoreOfBoth) -> Iterator[Case]:
     risk = _risk(setting)
     for task, (more_samples, more_features) in product(TASKS, _INCREASES):
-        if setting.any_rank or task.count > min(task.n, task.k):
+        if (setting.any_rank or task.rank > min(task.n, task.k)) and (task.power or not setting.learnable):
             larger = task._replace(n=task.n + more_samples, k=task.k + more_features)
             with suppress(Unknown):
                 least, least_with_more = (optimum(risk, each, False).value for each in (task, larger))

@@ -84,7 +84,7 @@ class _NormalForms:
         if pattern not in self.symbols:
             self.symbols[pattern] = Auxiliary(f"S_{len(self.symbols) + 1}", real=True)
             summand = Mul(*(_shown(name, places) ** power for name, places, power in pattern))
-            text = "Written out entry by entry, with any mean taken, the formulas use the sum over all indices of"
+            text = "Entry by entry, and with any mean taken, the formulas use the sum over all indices of"
             self.steps.append(step(text, summand))
         return self.symbols[pattern]
 

@@ -28,7 +28,7 @@ class Level(NamedTuple):
 
     eigenvalue: Expr
     power: Expr
-    count: Expr
+    modes: Expr
 
 
 class Shape(NamedTuple):
@@ -74,7 +74,7 @@ def summed(expr: Any, levels: Sequence[Level]) -> Any:
     """With each sum written out."""
     if isinstance(expr, SUMS):
         summand = summed(expr.operand, levels)
-        return Add(*(level.count * in_mode(summand, level) for level in levels))
+        return Add(*(level.modes * in_mode(summand, level) for level in levels))
     return expr.func(*(summed(each, levels) for each in expr.args)) if expr.has(*SUMS) else expr
 
 
@@ -86,9 +86,9 @@ def in_mode(expr: Expr, level: Level) -> Expr:
 
 
 def label_of(levels: Sequence[Level]) -> dict[str, Expr]:
-    label = {}
+    label: dict[str, Expr] = {}
     for mark, level in zip("₁₂₃" if len(levels) > 1 else [""], levels, strict=False):
-        label |= {f"λ{mark}": level.eigenvalue, f"v{mark}²": level.power, f"modes with λ{mark}": level.count}
+        label |= {f"λ{mark}": level.eigenvalue, f"v{mark}²": level.power, f"modes with λ{mark}": level.modes}
     return label
 
 
@@ -177,7 +177,7 @@ class Example:
 
     @property
     def _rank(self) -> Expr:
-        return Add(*(level.count for level in self.levels if level.eigenvalue != 0))
+        return Add(*(level.modes for level in self.levels if level.eigenvalue != 0))
 
     @cached_property
     def _domain(self) -> Domain:

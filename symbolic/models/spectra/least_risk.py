@@ -1,4 +1,4 @@
-"""The least test error over all ridges: bounds on it for any spectrum, and its value on a spectrum of one level."""
+"""The least test error over all ridges: its bounds on any spectrum, and its value on a single level."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -66,33 +66,41 @@ def bounds(cover: Cover) -> tuple[list[Any], list[Step]]:
 
 
 class Task(NamedTuple):
-    """`count` modes with λ = v² = 1."""
+    """`rank` modes with λ = 1 and v² = `power`. If that is 0, the target lies in a mode with λ = 0."""
 
-    count: int
+    rank: int
+    power: Expr
     noise: Expr
     n: int
     k: int
 
     @property
     def levels(self) -> list[Level]:
-        return [Level(S.One, S.One, S(self.count))]
+        learned = Level(S.One, self.power, S(self.rank))
+        return [learned] if self.power else [learned, Level(S.Zero, S.One, S.One)]
 
     @property
     def sizes(self) -> dict[Expr, Expr]:
         return {n: S(self.n), k: S(self.k), noise: self.noise}
 
     def ridgeless_gamma(self, kernel: bool) -> Expr:
-        return max(Rational(self.count, self.n if kernel else min(self.n, self.k)) - 1, S.Zero)
+        return max(Rational(self.rank, self.n if kernel else min(self.n, self.k)) - 1, S.Zero)
 
     def at(self, expr: Expr, level: Expr, kernel: bool) -> Expr:
         """At the ridge that makes γ this."""
-        learned = self.count / (1 + level)
+        learned = self.rank / (1 + level)
         threshold = level if kernel else level * (1 - learned / self.k)
         state = {gamma: level, kappa: threshold, delta: threshold * (self.n - learned)}
         return summed(without_slopes(expr, kernel), self.levels).xreplace(state | self.sizes)
 
 
-TASKS = (Task(4, S.One, 2, 3), Task(4, S(1) / 100, 3, 2), Task(1, S.Zero, 2, 2), Task(50, S(100), 20, 30))
+TASKS = (
+    Task(4, S.One, S.One, 2, 3),
+    Task(1, S.One, S.Zero, 2, 2),
+    Task(4, S.Zero, S.One, 2, 3),
+    Task(4, Rational(1, 100), Rational(1, 10**4), 3, 2),
+    Task(50, S.One, S(100), 20, 30),
+)
 
 
 class Optimum(NamedTuple):
@@ -133,6 +141,8 @@ def examples_at_best(question: Question) -> Iterator[Case]:
     if any(of_one_mode(each) for each in question.formulas):
         return
     for task in TASKS:
+        if not task.power and (setting.learnable or setting.finite):
+            continue
         if setting.side in (None, "wide" if task.n < task.k else "narrow" if task.n > task.k else None):
             write = partial(_written, question, task)
             label = label_of(task.levels) | {

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from sympy import Add, Expr, Mul, Tuple, default_sort_key, expand_mul
+from sympy import Add, Expr, Mul, Tuple, default_sort_key, expand_mul, sift
 
 from eigencheck.language.operators import ModeSum
 from eigencheck.language.symbols import delta, k, lam, n, v2
@@ -61,8 +61,8 @@ def in_basic_sums(expr: Any) -> Any:
     rational, others = [], []
     for term in Add.make_args(expand_mul(summand, deep=False)):
         if _rational(term) is None:
-            varying = Mul(*(each for each in Mul.make_args(term) if of_one_mode(each)))
-            others.append(term / varying * ModeSum(varying))
+            varying, constant = sift(Mul.make_args(term), of_one_mode, binary=True)
+            others.append(Mul(*constant) * ModeSum(Mul(*varying)))
         else:
             rational.append(term)
     combination = _rational(Add(*rational))

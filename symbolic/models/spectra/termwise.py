@@ -1,4 +1,4 @@
-"""What the core can show of a sum from its summand, on a domain in which `lam` and `v2` stand for any mode."""
+"""What the core can show of a sum from its summand. In the domain, `lam` and `v2` stand for any mode."""
 
 from collections.abc import Sequence
 from contextlib import suppress
