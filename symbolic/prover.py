@@ -70,7 +70,7 @@ def _in_family(statement: Statement, family: Iterable[Case], brief: bool) -> _Pr
         for case in family:
             is_begun = True
             proof = _in_case(statement, case, brief)
-            if proof.obstacle and case.finer:
+            if proof.obstacle and case.finer and (statement.is_asymptotic or not case.limit):
                 proof = _in_family(statement, case.finer(), brief) or proof
             covers = covers and case.proves
             whole.parts += proof.parts
