@@ -81,4 +81,4 @@ def test_a_moment_that_is_not_stated_decides_nothing():
 
 def test_a_matrix_that_may_be_singular_is_not_inverted():
     primal, dual = Scalar(psi.T * (Psi * Psi.T).I * Psi * y), Scalar(psi.T * Psi * (Psi.T * Psi).I * y)
-    assert outcome(Identity(primal, dual, MATRICES)) == Outcome.UNDECIDED
+    assert outcome(Identity(primal, dual, MATRICES)) == Outcome.REFUTES

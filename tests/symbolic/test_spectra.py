@@ -162,6 +162,7 @@ NOT_TRUE = [
     ("sum(lam/(lam + a)) > 0", "a real", KERNEL),
     ("(noise + delta)/(noise + 2*delta) = 1", "delta = 0", KERNEL),
     ("(exp(delta) - 1)/delta = 0", "delta = 0", KERNEL),
+    ("delta*exp(1/delta) = 0", "delta = 0", KERNEL),
     ("z = O(1)", "n -> oo", KERNEL),
     ("z = O(n^0.99)", "n -> oo", KERNEL),
     ("test -> noise", "n -> oo", KERNEL),

@@ -25,6 +25,8 @@ from eigencheck.language.matrices import (
 from eigencheck.language.operators import FeatureMean, Scalar
 from eigencheck.language.symbols import k, n
 
+from ...core.stops import Undefined, Unknown
+
 
 class Sizes(NamedTuple):
     modes: int
@@ -68,14 +70,21 @@ def _write(expr: Expr, known: dict[str, Matrix], bound: dict[Expr, Expr]) -> Any
         return eye(written(expr.rows))
     if isinstance(expr, sympy.Transpose):
         return written(expr.arg).T
-    if isinstance(expr, sympy.Inverse):
-        matrix = written(expr.arg)
-        return matrix.adjugate() / matrix.det(method="berkowitz")
     if isinstance(expr, sympy.MatPow):
-        return written(expr.base) ** written(expr.exp)
+        return _power(written(expr.base), written(expr.exp))
     if isinstance(expr, sympy.MatMul | sympy.MatAdd):
         return reduce(mul if expr.is_MatMul else add, map(written, expr.args))
     return expr.func(*map(written, expr.args)) if expr.args else bound.get(expr, expr)
+
+
+def _power(matrix: Matrix, exponent: Expr) -> Matrix:
+    if not exponent.is_Integer:
+        raise Unknown("it takes a power of a matrix that is not whole")
+    if exponent >= 0:
+        return matrix**exponent
+    if (determinant := matrix.det(method="berkowitz")) == 0:
+        raise Undefined("it inverts a singular matrix")
+    return (matrix.adjugate() / determinant) ** -exponent
 
 
 def _feature_mean(operand: Expr, known: dict[str, Matrix], bound: dict[Expr, Expr]) -> Expr:

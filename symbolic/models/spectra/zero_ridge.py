@@ -50,8 +50,10 @@ def _arguments(node: Any) -> list[Expr]:
 @lru_cache(maxsize=1024)
 def _limits(expr: Expr) -> tuple[Expr, Expr]:
     fraction = Fraction(expr)
+    # Every part needs a finite limit, even one that stands beside a factor that vanishes.
+    limits = {part: _of_function(part) for part in fraction.parts.values() if part != SHORTFALL}
     top, bottom = (
-        fraction.expr(fraction.by_powers(side, SHORTFALL)[0], _of_function)
+        fraction.expr(fraction.by_powers(side, SHORTFALL)[0], limits.__getitem__)
         for side in (fraction.form.numerator, fraction.form.denominator)
     )
     return top, bottom
