@@ -28,7 +28,7 @@ from support import generated
 from support.generated.judging import FAULTS, LEAST_DECIDED, Mark, marked, written
 
 # Each witness limits its own time to far less, so only a hang takes this long.
-HANG_SECONDS = 300
+HANG_SECONDS = 180
 SLOW_SECONDS = 2
 # The caches of SymPy and the witnesses grow by about a megabyte for each statement.
 STATEMENTS_A_PROCESS = 500

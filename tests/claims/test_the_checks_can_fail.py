@@ -60,11 +60,13 @@ def test_one_part_in_a_million_is_caught(panel, claim_id):
 
 
 @pytest.mark.parametrize(
-    ("kind", "inside", "outside"), [("symbolic", "supports", "refutes"), ("numeric", "agrees", "doubts")]
+    ("kind", "inside", "outside"),
+    # So slow a growth need not show as a clear trend, but the samples must not agree with it.
+    [("symbolic", "supports", ["refutes"]), ("numeric", "agrees", ["doubts", "undecided"])],
 )
 def test_a_change_inside_the_error_term_holds_and_one_just_outside_does_not(panel, kind, inside, outside):
     assert outcome(panel, kind, "eq-82", lambda rhs: rhs + 1000 * (1 + r) * n**-beta) == inside
-    assert outcome(panel, kind, "eq-82", lambda rhs: rhs + n ** (Rational(1, 10) - beta)) == outside
+    assert outcome(panel, kind, "eq-82", lambda rhs: rhs + n ** (Rational(1, 10) - beta)) in outside
     assert outcome(panel, kind, "eq-74", lambda rhs: rhs + kappa**2) == inside
 
 

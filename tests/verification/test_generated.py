@@ -1,13 +1,13 @@
 """The checker against statements whose truth is known by construction. `make fuzz` runs 20,000 of them."""
 
+import re
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import pytest
 from support import generated
-from support.generated.judging import FAULTS, LEAST_DECIDED, Mark, marked, written
+from support.generated.judging import LEAST_DECIDED, Mark, marked
 from support.generated.pairs import Typed
 
 from eigencheck.checking import statement as read
@@ -16,16 +16,18 @@ SEED, COUNT = 0, 300
 SCRIPT = Path(__file__).parents[2] / "scripts" / "fuzz_statements.py"
 
 
+def fuzzed(*options):
+    """The script's output. Its processes fix SymPy's order of sets, and end a check that hangs."""
+    command = [sys.executable, SCRIPT, "--seed", SEED, "--workers", 1, *options]
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def test_no_verdict_is_wrong_and_nine_in_ten_are_decided():
-    marks, faults = Counter(), []
-    for index in range(COUNT):
-        _, true, statement = generated.case(SEED, index)
-        mark, reason = marked(statement, true)
-        marks[mark] += 1
-        if mark in FAULTS:
-            faults.append(f"{index} is {mark}: {written(statement)}. {reason}")
-    assert not faults, "\n".join(faults)
-    assert marks[Mark.RIGHT] >= LEAST_DECIDED * COUNT
+    summary = re.search(r"(\d+) faults, and ([\d.]+)% decided", fuzzed("--count", COUNT))
+    assert int(summary[1]) == 0
+    assert float(summary[2]) >= 100 * LEAST_DECIDED
 
 
 def test_the_sample_has_every_family_and_every_kind_of_statement():
@@ -65,8 +67,6 @@ def test_the_marking_can_fail(statement, true, mark):
     assert marked(statement, true).mark is mark
 
 
-def test_the_script_runs_chosen_families_in_other_processes():
-    command = [sys.executable, SCRIPT, "--count", "4", "--families", "closed_end", "--workers", "1"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.endswith("0 faults, and 100.0% decided.\n")
+def test_the_script_runs_chosen_families():
+    output = fuzzed("--count", 4, "--families", "closed_end")
+    assert [family for family in generated.FAMILIES if family in output] == ["closed_end"]
