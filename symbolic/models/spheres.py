@@ -22,6 +22,7 @@ from ..case import Case, formulas_of
 from ..core.cases import domains
 from ..core.growth import LARGE, Scale, Trial
 from ..core.implicit import Root
+from ..core.series import Series
 from ..core.stops import Unknown
 from ..display import series_step, step
 from ..theorems import Theorem
@@ -42,6 +43,13 @@ _RIDGE = declare("fixed_ridge", r"\delta", "the ridge", "delta", positive=True)
 
 _Z = ModeSum(s.lam / (s.lam + s.gamma))
 _BALANCE = s.gamma * (s.n - _Z) * (s.k - _Z) / s.k - s.delta
+#: More terms of γ are lost in the bounds on the levels, and with symbolic exponents they take minutes.
+_DEEPEST_ROOT = 2
+
+
+class _Threshold(Root):
+    def expansion(self, scale: Scale) -> Series:
+        return super().expansion(scale.at_depth(min(scale.depth, _DEEPEST_ROOT)))
 
 
 class _Level(NamedTuple):
@@ -88,7 +96,7 @@ class _Task:
         residual, slope = (
             self._summed(each, known | {s.gamma: trial}) for each in (_BALANCE, _BALANCE.diff(s.gamma))
         )
-        known[s.gamma] = Root(trial, residual, slope, self.sizes.guess)
+        known[s.gamma] = _Threshold(trial, residual, slope, self.sizes.guess)
         # Of the two equations for κ, the one in which nothing cancels.
         kappa = s.delta / (s.n - _Z) if self.setting.regime == "narrow" else s.gamma * (1 - _Z / s.k)
         return known | {s.kappa: self._summed(kappa, known)}

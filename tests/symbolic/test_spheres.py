@@ -10,7 +10,7 @@ from eigencheck.claims import appendix_f_spheres
 from eigencheck.claims.estimates import sphere
 from eigencheck.language.operators import ModeSum
 from eigencheck.language.statements import Expansion, Growth, Limit
-from eigencheck.language.symbols import d, delta, gamma, high_mu, high_p, k, kappa, lam, n, noise, v2
+from eigencheck.language.symbols import d, delta, gamma, high_mu, high_p, k, kappa, lam, n, noise, q, v2
 from eigencheck.language.symbols import test as risk
 from eigencheck.symbolic.core.cases import domains
 from eigencheck.symbolic.core.growth import LARGE, Scale
@@ -49,6 +49,8 @@ def test_each_claim_is_proved_or_is_refuted_and_corrected(claim):
         (Growth(k / n, d ** Rational(1, 100), WIDE, "Omega"), "refutes"),
         (Growth(k / n, d**10, WIDE, "O"), "refutes"),
         (Limit(log(d) * n / k, 0, WIDE), "supports"),
+        # It holds for c < 2.
+        (Growth(q, d**2, WIDE, "O"), "refutes"),
         (Limit(gamma * n, high_mu + delta, WIDE), "supports"),
         (Limit(gamma * n, high_mu, WIDE), "refutes"),
     ],
