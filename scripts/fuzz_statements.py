@@ -59,7 +59,6 @@ def in_processes(seed: int, indices: Sequence[int], workers: int) -> Iterator[Re
 
 
 def results(seed: int, indices: Sequence[int], workers: int) -> Iterator[Result]:
-    """When a process dies, the first unfinished statement runs alone, to show whether it was the cause."""
     waiting = deque(indices)
     while waiting:
         try:
@@ -67,11 +66,17 @@ def results(seed: int, indices: Sequence[int], workers: int) -> Iterator[Result]
                 waiting.popleft()
                 yield result
         except BrokenProcessPool:
-            suspect = waiting.popleft()
-            try:
-                yield from in_processes(seed, [suspect], 1)
-            except BrokenProcessPool:
-                yield Result(suspect, Mark.CRASHED, "Its process hung or died.", 0)
+            yield after_a_death(seed, waiting.popleft())
+
+
+def after_a_death(seed: int, index: int) -> Result:
+    """A fault in any case. Running it alone shows whether it was the cause, or another statement was."""
+    try:
+        (result,) = in_processes(seed, [index], 1)
+    except BrokenProcessPool:
+        return Result(index, Mark.CRASHED, "Its process hung or died.", 0)
+    reason = f"A process hung or died while this was the first unfinished. Alone it is {result.mark}."
+    return result._replace(mark=Mark.CRASHED, reason=reason)
 
 
 def described(seed: int, result: Result) -> str:
