@@ -13,7 +13,7 @@ from eigencheck.verification.evidence import Counterexample, Step
 from .case import Case, Fails, Holds
 from .core.cases import shows
 from .core.forms import Form
-from .core.growth import Scale
+from .core.growth import DEPTHS, Scale
 from .core.monomials import ONE, Monomial
 from .core.points import Sample
 from .core.series import Series, TooShallow
@@ -31,7 +31,9 @@ def judge(
     statement: Statement, case: Case, scale: Scale, lhs: Expr, rhs: Expr, allowance: Expr
 ) -> Holds | Fails:
     try:
-        return scale.deepening(lambda deeper: _Check(statement, case, deeper).of(lhs, rhs, allowance))
+        # An exact statement is only being tried for a plain failure, so few terms will do.
+        deepest = DEPTHS[-1] if statement.is_asymptotic else DEPTHS[0]
+        return scale.deepening(lambda each: _Check(statement, case, each).of(lhs, rhs, allowance), deepest)
     except Undefined as reason:
         return no_value(f"{reason}, as {case.limit}")
     except Singular:
@@ -80,7 +82,7 @@ class _Check:
         return positive[0] if positive and outgrown else None
 
     def _gap(self, lhs: Expr, rhs: Expr, left: Series, right: Series) -> Series:
-        """No number of terms shows that two series are equal, so the deeper tries cancel the formulas first."""
+        """No number of terms shows two series to be equal, so deeper tries cancel the formulas first."""
         scale, algebra = self._scale, self._domain.algebra
         if scale.depth > 2:
             with suppress(Split, Singular):
@@ -194,6 +196,7 @@ class _Check:
         if term[0] == ONE or size == 1:
             behaviour = f"tends to {factor}" if found else "has a nonzero limit"
         else:
-            behaviour = f"behaves as {factor}{' ·' if found else ''} {plain(size.xreplace({stand_in: self._case.large}))}"
+            rate = plain(size.xreplace({stand_in: self._case.large}))
+            behaviour = f"behaves as {factor} · {rate}" if found else f"behaves as {factor} {rate}"
         along = " along a sequence" if self._domain.memo.get("angles") else ""
         return Counterexample(f"{start} {behaviour}{along}.", label, found)

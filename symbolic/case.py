@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from sympy import Expr, Symbol
@@ -64,8 +65,12 @@ class Case:
 def limited(cases: Iterable[Case], proves: bool = True, refutes: bool = True) -> Iterator[Case]:
     """The same cases and their finer ones, where they only cover the setting or are only instances of it."""
     for case in cases:
-        finer = case.finer and (lambda coarse=case: limited(coarse.finer(), proves, refutes))
+        finer = case.finer and partial(_limited_later, case.finer, proves, refutes)
         yield replace(case, proves=case.proves and proves, refutes=case.refutes and refutes, finer=finer)
+
+
+def _limited_later(cases: Callable[[], Iterable[Case]], proves: bool, refutes: bool) -> Iterator[Case]:
+    return limited(cases(), proves, refutes)
 
 
 def formulas_of(statement: Statement) -> list[Expr]:
@@ -80,7 +85,7 @@ class Holds(NamedTuple):
 
 
 class Fails(NamedTuple):
-    """The statement fails throughout the domain, or at `sample`. `describe` is given a point and its label."""
+    """It fails throughout the domain, or at `sample`. `describe` is given a point and its label."""
 
     describe: Callable[[Any, dict[str, str]], Counterexample]
     sample: Any = None

@@ -21,7 +21,7 @@ from .core.series import Series
 from .core.signs import NEGATIVE, OF_RELATION
 from .core.stops import Split, Unknown
 
-_DIGITS, _LONGEST_EXACT, _MOST_TERMS_SHOWN = 20, 24, 40
+_DIGITS, _LONGEST_EXACT, _MOST_TERMS_SHOWN = 20, 24, 20
 _RELATIONS = {
     signs: {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}.get(name, name) for name, signs in OF_RELATION.items()
 }

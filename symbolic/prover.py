@@ -16,7 +16,7 @@ from eigencheck.verification.evidence import Evidence, Kind, Outcome, Step
 
 from . import asymptotic, exact, theorems
 from .case import Case, Fails, Finding, Holds, Outside
-from .core.cases import explore, is_empty, narrowed, splits_on
+from .core.cases import DEPTH, explore, is_empty, narrowed, splits_on
 from .core.domain import Domain
 from .core.growth import LARGE, PHASES, Scale, moves
 from .core.monomials import VARIABLE, power_of
@@ -68,11 +68,13 @@ def _in_family(statement: Statement, family: Iterable[Case], brief: bool) -> _Pr
     whole, covers, is_begun = _Proof(), True, False
     try:
         for case in family:
-            is_begun = True
-            proof = _in_case(statement, case, brief)
+            is_begun, covers = True, covers and case.proves
+            may_prove = covers and not whole.obstacle
+            if not (may_prove or case.refutes):
+                continue
+            proof = _in_case(statement, case, may_prove, brief)
             if proof.obstacle and case.finer and (statement.is_asymptotic or not case.limit):
                 proof = _in_family(statement, case.finer(), brief) or proof
-            covers = covers and case.proves
             whole.parts += proof.parts
             whole.obstacle = whole.obstacle or proof.obstacle
     except Unknown as reason:
@@ -80,7 +82,9 @@ def _in_family(statement: Statement, family: Iterable[Case], brief: bool) -> _Pr
     return whole if covers and (is_begun or whole.obstacle) else None
 
 
-def _in_case(statement: Statement, case: Case, brief: bool) -> _Proof:
+def _in_case(statement: Statement, case: Case, may_prove: bool, brief: bool) -> _Proof:
+    """Where only a refutation is still possible, no effort goes into showing that a part is empty."""
+    depth = DEPTH if may_prove else 1
     proof, written = _Proof(), cache(partial(_written, statement, case))
     try:
         given = [written(each) for each in statement.setting.given]
@@ -88,31 +92,33 @@ def _in_case(statement: Statement, case: Case, brief: bool) -> _Proof:
     except Unknown as reason:
         return _Proof(obstacle=str(reason))
     for start in starts:
-        if is_empty(start, 0):
-            continue
-        if not start.samples and is_empty(start):
+        if is_empty(start, 0) or is_empty(start, depth):
             continue
         work = partial(_finding, statement, case, written, [each for each in given if moves(each)])
-        for domain, finding in _explored(start, work):
+        for domain, finding in _explored(start, work, depth):
             if isinstance(finding, Fails):
                 _refute(case, start, domain, finding, brief)
                 obstacle = "it seems to fail in some case, but no point of that case could be certified"
             elif isinstance(finding, Unknown):
                 obstacle = str(finding)
             else:
-                obstacle = _lack_of_uniformity(case, start, domain)
+                obstacle = _lack_of_uniformity(case, start, domain) if may_prove else ""
             if isinstance(finding, Holds):
                 proof.parts.append((replace(case, domain=start), domain, finding))
-            if obstacle and not proof.obstacle and not is_empty(domain):
+            if obstacle and not proof.obstacle and not is_empty(domain, depth):
                 proof.obstacle = obstacle
+                if not case.refutes:
+                    return proof
     return proof
 
 
-def _explored(start: Domain, work: Callable[[Domain], Finding]) -> Iterator[tuple[Domain, Finding | Unknown]]:
+def _explored(
+    start: Domain, work: Callable[[Domain], Finding], depth: int
+) -> Iterator[tuple[Domain, Finding | Unknown]]:
     """What holds only along powers is tried again, with bounds for the logarithms that stood in the way."""
-    for domain, finding in explore(start, work):
+    for domain, finding in explore(start, work, depth):
         if isinstance(finding, Holds | Outside) and Scale(domain).covers_only_powers:
-            yield from explore(with_bounded_logarithms(domain), work)
+            yield from explore(with_bounded_logarithms(domain), work, depth)
         else:
             yield domain, finding
 
@@ -173,7 +179,7 @@ def _lack_of_uniformity(case: Case, start: Domain, domain: Domain) -> str:
 
 def _refute(case: Case, start: Domain, domain: Domain, finding: Fails, brief: bool) -> None:
     """Raises `_Refuted` if the failure has a certified instance."""
-    if not case.refutes or is_empty(domain) or not domain.samples or not _phases_recur(case, start, domain):
+    if not case.refutes or not domain.samples or not _phases_recur(case, start, domain):
         return
     sample = finding.sample or domain.samples.found[0]
     shown = case.label or {plain(x): x for x in case.domain.symbols if not isinstance(x, Dummy)}

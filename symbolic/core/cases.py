@@ -47,7 +47,7 @@ def explore(
             # The part with the plainest point is taken first, since its example is the one shown.
             plainest = [each.point for each in case.samples.found[:1]]
             for part in sorted(
-                reversed(parts), key=lambda each: [x.point for x in each.samples.found[:1]] == plainest
+                parts[::-1], key=lambda each: [x.point for x in each.samples.found[:1]] == plainest
             ):
                 part.forks = (*case.forks, Fork(split.expr, [each for each in parts if each is not part]))
                 (inhabited if part.samples else doubtful).append(part)

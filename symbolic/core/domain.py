@@ -184,7 +184,7 @@ class Domain:
         return form
 
     def cancelled(self, expr: Expr) -> Expr | None:
-        """A formula that equals `expr` beside this domain, and may have a value on it where `expr` has none."""
+        """A formula that equals `expr` beside this domain, and may have a value on it too."""
         if self.before_solving is not None and (expr.is_Add or expr.is_Mul or expr.is_Pow):
             with suppress(Split, Unknown):
                 wider = self.before_solving.algebra
@@ -281,6 +281,8 @@ class Domain:
             return self._signs["factor", polynomial]
         found = self._evident(polynomial)
         seen = self.samples.signs(polynomial) if len(found) > 1 else found
+        if len(found) > 1 and not seen >= NONZERO:
+            found &= self._by_squaring(polynomial)
         if seen <= ZERO and len(found) > 1 and special.vanishes_by_euler(self.algebra, polynomial):
             found = ZERO
         elif not seen >= NONZERO and (unseen := found - seen):
@@ -290,6 +292,18 @@ class Domain:
                 found -= {sign for sign in unseen if self._excludes(polynomial, frozenset({sign}))}
         self._signs["factor", polynomial] = found
         return found
+
+    def _by_squaring(self, polynomial: Form) -> Signs:
+        """Where a and b differ in sign, a + b√c has that of a (a² − b²c). That removes the latest root."""
+        number = polynomial.atoms[0]
+        root, parts = self.algebra.atoms[number], polynomial.coefficients(number)
+        if root.kind != "root" or root.degree != 2 or root.argument is None or len(parts) != 2:
+            return ANY
+        a, b = parts
+        of_a, of_b = self.signs(a), signs.product([self.signs(b), root.signs])
+        if (together := signs.total([of_a, of_b])) != ANY or len(of_a) > 1 or len(self.signs(b)) > 1:
+            return together
+        return signs.product([of_a, self.signs(a**2 - b**2 * root.argument)])
 
     def _excludes(self, polynomial: Form, suspected: Signs) -> bool:
         algebraic = self.algebra.is_algebraic(polynomial)

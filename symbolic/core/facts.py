@@ -16,7 +16,7 @@ from .stops import Unknown
 #: At least one of these forms has a sign that is listed beside it.
 Clause = list[tuple[Form, Signs]]
 
-_CONSTANT_DIGITS = 15
+_CONSTANT_DIGITS, _LARGEST_CONSTANT = 15, 10**100
 _MOST_COMPARED = 5
 
 
@@ -38,7 +38,10 @@ def _between_rationals(atom: Atom, value: Form) -> Iterator[Clause]:
         centre = exact(ball := accurate(atom.meaning, {}))
     except Unknown:
         return
-    if ball.rel_accuracy_bits() > 4 * _CONSTANT_DIGITS:
+    if (
+        ball.rel_accuracy_bits() > 4 * _CONSTANT_DIGITS
+        and 1 / _LARGEST_CONSTANT < abs(centre) < _LARGEST_CONSTANT
+    ):
         near = Fraction(str(centre.evalf(_CONSTANT_DIGITS + 1)))
         width = abs(near) / 10**_CONSTANT_DIGITS * 10
         yield from ([(value - near + width, POSITIVE)], [(near + width - value, POSITIVE)])

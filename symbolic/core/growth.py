@@ -48,7 +48,7 @@ class Node(Expr):
 
 
 class Trial(Node):
-    """The unknown of an equation that is being solved. Its argument is a name, and `Scale.at` gives it a value."""
+    """The unknown of an equation. Its argument is a name, and `Scale.at` gives it a value."""
 
     is_positive = moves = True
 
@@ -93,14 +93,14 @@ class Scale(Arithmetic):
     def at_depth(self, depth: int) -> "Scale":
         return Scale(self.domain, depth, self.rates, self.drifting, self.trials)
 
-    def deepening(self, work: Callable[["Scale"], Result]) -> Result:
+    def deepening(self, work: Callable[["Scale"], Result], deepest: int = DEPTHS[-1]) -> Result:
         """The work, with more terms for as long as those that are kept cancel."""
-        for depth in (each for each in DEPTHS[:-1] if each >= self.depth):
+        for depth in (each for each in DEPTHS if self.depth <= each < deepest):
             try:
                 return work(self.at_depth(depth))
             except TooShallow:
                 pass
-        return work(self.at_depth(DEPTHS[-1]))
+        return work(self.at_depth(deepest))
 
     def lead(self, expr: Expr) -> tuple[Monomial, Form] | None:
         return self.deepening(lambda scale: scale.leading(scale.expand(expr)))

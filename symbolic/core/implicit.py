@@ -1,4 +1,4 @@
-"""The root of an equation, as a series. Newton's method finds it, and the mean value theorem bounds its error."""
+"""The root of an equation as a series, by Newton's method. The mean value theorem bounds its error."""
 
 from sympy import Dummy, Expr
 

@@ -65,7 +65,7 @@ class Samples:
         if len(sample.point) == len(self._domain.symbols):
             return sample
         point = self._drawn(number, sample.point)
-        return point and Sample(point, sample.balls)
+        return None if point is None else Sample(point, sample.balls)
 
     def __bool__(self) -> bool:
         return bool(self.found)
@@ -81,7 +81,7 @@ class Samples:
                     self.found.append(sample)
 
     def offer_near(self, moves: Iterable[Point]) -> None:
-        """Known points, of this domain or of those round it, with some symbols moved, perhaps to formulas in the others."""
+        """Known points of this domain or a wider one, with symbols moved, perhaps to formulas."""
         starts: list[Point] = []
         domain: Domain | None = self._domain
         while domain and not starts:
@@ -169,7 +169,7 @@ def _random_place(number: int, place: int) -> tuple[Fraction, int]:
 def _placed(low: Fraction | None, high: Fraction | None, t: Fraction, side: int, whole: bool) -> Fraction:
     """A simple number near the one that t > 0 stands for."""
     if low is not None and high is not None:
-        target, room = (low + high * t) / (1 + t), (high - low) * min(t, 1) / (1 + t)
+        target, room = (low + high * t) / (1 + t), (high - low) * min(t, Fraction(1)) / (1 + t)
     else:
         target, room = (low + t if low is not None else high - t if high is not None else side * t), t
     if whole:

@@ -4,25 +4,33 @@ Atoms are free variables, apart from the facts that are stated of them. So "no" 
 right for algebraic atoms, whose facts define them, and is otherwise a hint.
 """
 
+import atexit
+import json
+import os
+import subprocess
+import sys
+import threading
 from collections.abc import Iterable
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import sympy
-import z3
 from flint import fmpz
 from sympy import Expr
 
 from .facts import Clause
 from .forms import Form
 from .signs import ANY, OF_RELATION
-from .stops import seconds_left
+from .stops import seconds_left, spend
 
 #: z3's own count of its work, which unlike time is the same in every run.
 QUICK, THOROUGH = 30_000, 3_000_000
 # Only a safeguard: z3 does not count all its work.
-_SECONDS_PER_UNIT = 4e-5
+_SECONDS_PER_UNIT, _GRACE = 4e-5, 1.0
 _LONGEST_TEXT = 60_000
+_ONE_AT_A_TIME = threading.Lock()
 
 _OPERATORS = {signs: {"==": "=", "!=": "distinct"}.get(name, name) for name, signs in OF_RELATION.items()}
 
@@ -39,7 +47,6 @@ def solve(clauses: Iterable[Clause], integers: set[int], effort: int) -> Solutio
     text = "".join(lines)
     if len(text) > _LONGEST_TEXT:
         return True
-    seconds_left()
     found = _run(text, effort, False)
     whole = integers.intersection(atoms)
     if not whole or found is False or (found is not True and all(found[x].is_Integer for x in whole)):
@@ -68,35 +75,72 @@ def _polynomial(form: Form) -> str:
 
 @lru_cache(maxsize=2**14)
 def _run(text: str, effort: int, has_integers: bool) -> Solution | bool:
-    solver = z3.Solver() if has_integers else z3.Tactic("qfnra-nlsat").solver()
-    solver.set(rlimit=effort, timeout=int(1000 * min(seconds_left(), effort * _SECONDS_PER_UNIT)) + 1)
-    solver.from_string(text)
-    outcome = solver.check()
-    if outcome != z3.sat:
-        return bool(outcome != z3.unsat)
-    model = solver.model()
-    return _Values({int(each.name()[1:]): model[each] for each in model.decls() if each.name()[0] == "a"})
+    seconds = min(seconds_left(), effort * _SECONDS_PER_UNIT)
+    with _ONE_AT_A_TIME:
+        found = _ask(_server(os.getpid()), [text, effort, int(1000 * seconds) + 1, has_integers], seconds)
+    # An answer that was cut short by the deadline is not kept.
+    seconds_left()
+    return found if isinstance(found, bool) else _Values(found)
+
+
+@cache
+def _server(_process: int) -> subprocess.Popen[str]:
+    """One for each process, since a forked one may not share its parent's."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name("z3_server.py"))]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    server = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+    )
+    atexit.register(_stop, server)
+    if not (server.stdout and server.stdout.readline()):
+        raise RuntimeError("z3 could not be started")
+    return server
+
+
+def _stop(server: subprocess.Popen[str]) -> None:
+    server.kill()
+    with suppress(OSError), server:
+        pass
+
+
+def _ask(server: subprocess.Popen[str], question: list[Any], seconds: float) -> Any:
+    assert server.stdin is not None
+    assert server.stdout is not None
+    alarm, reply = threading.Timer(seconds + _GRACE, server.kill), ""
+    alarm.start()
+    try:
+        with suppress(OSError):
+            print(json.dumps(question), file=server.stdin, flush=True)
+            reply = server.stdout.readline()
+    finally:
+        alarm.cancel()
+        # After an interrupt too, or the next question would get this one's answer.
+        if not reply:
+            _stop(server)
+            _server.cache_clear()
+    found, spent = json.loads(reply) if reply else (True, seconds)
+    spend(spent)
+    return found
 
 
 class _Values(dict[int, Expr]):
     """Reads z3's numbers as they are asked for. An atom that z3 left free is 0."""
 
-    def __init__(self, values: dict[int, Any]) -> None:
+    def __init__(self, values: dict[str, Any]) -> None:
         super().__init__()
         self._values = values
 
     def __missing__(self, atom: int) -> Expr:
-        value = self._values.get(atom)
-        if value is None:
-            return sympy.S.Zero
-        if z3.is_algebraic_value(value):
-            polynomial = sympy.Poly([_rational(each) for each in reversed(value.poly())], sympy.Dummy())
-            self[atom] = polynomial.real_roots()[value.index() - 1]
-        else:
+        value = self._values.get(f"a{atom}", "0")
+        if isinstance(value, str):
             self[atom] = _rational(value)
+        else:
+            coefficients, place = value
+            polynomial = sympy.Poly([_rational(each) for each in reversed(coefficients)], sympy.Dummy())
+            self[atom] = polynomial.real_roots()[place - 1]
         return self[atom]
 
 
-def _rational(value: Any) -> Expr:
-    top, _, bottom = value.as_string().partition("/")
+def _rational(text: str) -> Expr:
+    top, _, bottom = text.partition("/")
     return sympy.Rational(int(fmpz(top)), int(fmpz(bottom or 1)))

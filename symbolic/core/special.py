@@ -29,7 +29,7 @@ IN_SINES: dict[Any, Callable[[Expr], Expr]] = {
 }
 # How far from its constant part an argument's bounds are looked for, and how many zeros are divided out.
 _REACH, _MOST_ZEROS = 7, 4
-_LONGEST_PERIOD = 12
+_LONGEST_PERIOD, _LARGEST_EXPANDED = 12, 400
 
 
 def with_double_angles(factors: Sequence[Expr]) -> list[Expr]:
@@ -227,4 +227,4 @@ def vanishes_by_euler(algebra: "Algebra", form: Form) -> bool:
     if not any(algebra.atoms[number].kind == "sin" for number in form.atoms):
         return False
     top = sympy.numer(sympy.together(with_plain_sines(algebra, form)))
-    return top.count_ops() < 400 and sympy.expand(top.rewrite((sin, cos), sympy.exp)) == 0
+    return bool(top.count_ops() < _LARGEST_EXPANDED and sympy.expand(top.rewrite((sin, cos), sympy.exp)) == 0)

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from typing import Any
 
 _DEADLINE: ContextVar[float] = ContextVar("deadline", default=float("inf"))
+_SPENT_ELSEWHERE: ContextVar[float] = ContextVar("spent", default=0.0)
 
 
 class Unknown(Exception):
@@ -32,10 +33,19 @@ class OutOfTime(Exception):
     """It is no `Unknown`, so that no search catches it and goes on."""
 
 
+def _clock() -> float:
+    return time.thread_time() + _SPENT_ELSEWHERE.get()
+
+
+def spend(seconds: float) -> None:
+    """Count time that another process took."""
+    _SPENT_ELSEWHERE.set(_SPENT_ELSEWHERE.get() + seconds)
+
+
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """Processor time, so that a busy machine changes no verdict."""
-    token = _DEADLINE.set(min(_DEADLINE.get(), time.thread_time() + seconds))
+    token = _DEADLINE.set(min(_DEADLINE.get(), _clock() + seconds))
     try:
         yield
     finally:
@@ -44,6 +54,6 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 def seconds_left() -> float:
     """Raises `OutOfTime` when there are none."""
-    if (left := _DEADLINE.get() - time.thread_time()) <= 0:
+    if (left := _DEADLINE.get() - _clock()) <= 0:
         raise OutOfTime
     return left

@@ -15,6 +15,7 @@ from eigencheck.language.operators import Slope
 from eigencheck.language.settings import Range, Region
 from eigencheck.language.statements import Statement
 from eigencheck.language.typesetting import plain
+from eigencheck.verification.evidence import Step
 
 from ..case import Case, formulas_of, limited
 from ..core.cases import domains
@@ -54,8 +55,8 @@ def _mapped(condition: Any, change: Any) -> Any:
 
 
 def _plain_cases(statement: Statement) -> Iterator[Case]:
+    assert isinstance(statement.setting, Region)
     setting = replace(statement.setting, limit=None)
-    assert isinstance(setting, Region)
     symbols = (*setting.parameters, *setting.variables)
     places = {x: place for x in symbols if (place := _centred(statement, x)) is not None}
     write = partial(_along, places)
@@ -151,15 +152,17 @@ def _limit_cases(
                 label=label | {plain(x): write(x).xreplace({LARGE: large}) for x in setting.moving[1:]},
                 presumes=[_mapped(each, write) for each in _smoothness(statement)],
                 applies=partial(_is_inside, setting, write),
-                steps=lambda _, write=write: [
-                    step("Write the limit as N → ∞, with", variable, write(variable))
-                ],
+                steps=partial(_path_steps, variable, write(variable)),
                 large=large,
                 limit=f"{plain(variable)} → {plain(target)}{side}",
                 drifting=drifting,
                 rates=rates,
                 whole_steps=bool(variable.is_integer),
             )
+
+
+def _path_steps(variable: Symbol, path: Expr, _: Scale) -> list[Step]:
+    return [step("Write the limit as N → ∞, with", variable, path)]
 
 
 def _along(places: dict[Symbol, Expr], expr: Expr) -> Expr:

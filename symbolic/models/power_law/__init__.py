@@ -151,7 +151,7 @@ def optima_of(setting: PowerLaw) -> list[Optimum]:
 
 
 def _of_threshold(optimum: Optimum) -> Case:
-    """The best r tends to 0 exactly where the slope at 0 is not negative. That is a condition on the noise."""
+    """The best r tends to 0 just where the slope at 0 is not negative, a condition on the noise."""
     values = {**optimum.noise, s.critical_noise: optimum.threshold}
     return Case(
         optimum.general,

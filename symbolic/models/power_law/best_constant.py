@@ -168,7 +168,7 @@ def _to_no_noise(domain: Domain) -> Step:
     mixed = readable(domain.value(_PHI.diff(t).diff(beta)), domain)
     _require(_zero(_PHI.xreplace({t: 1})), domain, "φ vanishes at t = 1")
     _require(_positive(mixed / log(t)), domain, "φ rises with β")
-    text = "φ vanishes at t = 1, and rises with β on both sides of it. So no noise is the worst case. ∂²φ/∂t∂β is"
+    text = "φ is 0 at t = 1, and rises with β on both sides. So no noise is the worst case. ∂²φ/∂t∂β is"
     return step(text, mixed)
 
 

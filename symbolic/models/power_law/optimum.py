@@ -142,8 +142,8 @@ class Optimum:
     def general_steps(self) -> Iterator[Step]:
         risk, slope = (self.general.value(each) for each in (self.risk, self.slope))
         yield Step(
-            "As r → 1, whether κ vanishes, stays bounded or grows, the risk over its ridgeless value tends to ∞. "
-            "So the best r stays away from 1."
+            "As r → 1, whether κ vanishes, stays bounded or grows, the risk over its ridgeless value "
+            "tends to ∞. So the best r stays away from 1."
         )
         if is_short(slope / risk):
             text = "There the risk's exact slope in r, over the risk, tends uniformly to"
@@ -158,7 +158,7 @@ class Optimum:
             {
                 "rises": "Here it is positive at 0, so for all large n the best ridge is 0.",
                 "flat": "Here it vanishes at 0, so the best r is of the order of the exact slope there.",
-                "inside": "Here r∗ > 0, and near it the exact slope has one root, which Newton's method expands.",
+                "inside": "Here r∗ > 0. Near it the exact slope has one root, which Newton's method expands.",
             }[self.kind]
         )
 
