@@ -46,9 +46,8 @@ def explore(
             parts = [part for part in split.parts if not is_empty(part, 0)]
             # The part with the plainest point is taken first, since its example is the one shown.
             plainest = [each.point for each in case.samples.found[:1]]
-            for part in sorted(
-                parts[::-1], key=lambda each: [x.point for x in each.samples.found[:1]] == plainest
-            ):
+            parts.sort(key=lambda each: [x.point for x in each.samples.found[:1]] != plainest)
+            for part in reversed(parts):
                 part.forks = (*case.forks, Fork(split.expr, [each for each in parts if each is not part]))
                 (inhabited if part.samples else doubtful).append(part)
     yield domain, Unknown("it falls into too many cases")

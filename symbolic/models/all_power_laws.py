@@ -15,7 +15,7 @@ from .power_law import best_constant, optima_of
 
 
 class _BestMultiple(Node):
-    """Known only by its bounds."""
+    """Known only by its bounds. So what fails for every value between them is refuted."""
 
 
 def families(statement: Statement) -> Iterator[Iterator[Case]]:

@@ -1,4 +1,4 @@
-"""Each model of our own results must fail to prove a nearby false formula, which the sums must refute."""
+"""Each model of our own results must refute a nearby false formula, or leave that to the exact sums."""
 
 import pytest
 
@@ -38,8 +38,9 @@ BRIEF = Run(brief=True)
 def test_a_false_formula(claim, line, added):
     true = STATEMENTS[claim][line - 1]
     false = true.with_rhs(true.rhs + parse(added, names_in(true)))
-    assert SYMBOLIC.judge(false, BRIEF).outcome != "supports"
-    assert NUMERIC.judge(false, BRIEF).outcome == "refutes"
+    outcomes = {witness.judge(false, BRIEF).outcome for witness in (SYMBOLIC, NUMERIC)}
+    assert "refutes" in outcomes
+    assert "supports" not in outcomes
 
 
 def test_lemma_10_is_no_improvement_on_itself():

@@ -15,9 +15,9 @@ from eigencheck.claims.extras import mei_montanari
 from eigencheck.gpu_checks import extra_relu_sphere as sphere
 from eigencheck.language.extras import chi, psi1, psi2
 from eigencheck.numeric.extras.log_sums import LogTask, log_sum
-from eigencheck.symbolic.asymptotics import Inconclusive
-from eigencheck.symbolic.extras import best_constant
-from eigencheck.symbolic.extras.bernstein import boxes_that_certify
+from eigencheck.symbolic.core.bernstein import boxes_that_certify
+from eigencheck.symbolic.core.stops import Unknown
+from eigencheck.symbolic.models.power_law import best_constant
 
 INSIDE = st.fractions(0, 1, max_denominator=50).map(Rational)
 
@@ -32,7 +32,7 @@ def test_bernstein_tells_a_slightly_positive_polynomial_from_a_slightly_negative
 
 def test_the_certificate_fails_one_unit_above_the_best_multiple():
     assert best_constant._certified(Rational("3.002003"))
-    with pytest.raises(Inconclusive):
+    with pytest.raises(Unknown):
         best_constant._certified(Rational("3.002004"))
 
 

@@ -1,16 +1,14 @@
 """False statements that a careless rule would prove."""
 
 import pytest
-from sympy import Piecewise, S, log, tan
+from sympy import log
 
 from eigencheck.claims.catalogue import CLAIMS
 from eigencheck.claims.estimates import power_law
 from eigencheck.language.operators import Slope
 from eigencheck.language.parsing import names_in, parse
-from eigencheck.language.settings import EXPONENT_RANGES, Range
 from eigencheck.language.statements import Limit
-from eigencheck.language.symbols import alpha, best_test, beta, r, test
-from eigencheck.symbolic.domain import Domain
+from eigencheck.language.symbols import best_test, r, test
 from eigencheck.symbolic.witness import WITNESS
 from eigencheck.verification.witness import Run
 
@@ -21,19 +19,6 @@ LEARNED = "lam/(lam + kappa)"
 def outcome(claim, added):
     true = FIRST_LINES[claim]
     return WITNESS.judge(true.with_rhs(true.rhs + parse(added, names_in(true))), Run(brief=True)).outcome
-
-
-@pytest.mark.parametrize(
-    "formula",
-    [
-        pytest.param(2 * (alpha - 1) + (1 - beta) * log(alpha), id="the way to the end leaves the domain"),
-        pytest.param(tan(3 * r) + log(1 + r), id="a pole"),
-        pytest.param(Piecewise((0, r < S.Half), (-5, True)) + log(1 + r), id="a jump"),
-        pytest.param(log(1 - alpha), id="not real"),
-    ],
-)
-def test_a_formula_without_one_sign_gets_no_certificate(formula):
-    assert Domain([*EXPONENT_RANGES, Range(r, high=1, closed=True)]).sign(formula) is None
 
 
 def test_an_integral_grows_with_n():

@@ -65,6 +65,12 @@ def families(statement: Statement) -> Iterator[Iterator[Case]]:
     yield from found
 
 
+def examples(statement: Statement, setting: PowerLaw) -> Iterator[Case]:
+    """Power laws as instances of a statement whose own setting is wider."""
+    for case in _family(statement, Task(setting, ON_THE_LAW), False, True):
+        yield replace(case, label={"λᵢ": "i^−α", "vᵢ²": "i^−β", **(case.label or {})}, finer=None)
+
+
 def _family(statement: Statement, task: Task, proves: bool, refutes: bool) -> Iterator[Case]:
     return limited(_cases(statement, task), proves, refutes)
 

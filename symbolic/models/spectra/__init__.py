@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from eigencheck.language.settings import Spectra
+from eigencheck.language.settings import PowerLaw, RidgeRule, Spectra
 from eigencheck.language.statements import Statement
 
 from ...case import Case
 from ...core.stops import Unknown
+from .. import power_law
 from . import least_risk
 from .cover import covers
 from .examples import examples
@@ -17,6 +18,7 @@ from .question import Question
 def families(statement: Statement) -> Iterator[Iterator[Case]]:
     yield covering_cases(statement)
     yield _examples(statement)
+    yield _of_infinite_rank(statement)
 
 
 def covering_cases(statement: Statement) -> Iterator[Case]:
@@ -34,6 +36,17 @@ def _examples(statement: Statement) -> Iterator[Case]:
     for example in examples(question):
         with suppress(Unknown):
             yield from example.cases()
+
+
+def _of_infinite_rank(statement: Statement) -> Iterator[Case]:
+    """No finite spectrum keeps its rank above n, as n grows with k = ∞."""
+    setting = _question(statement).setting
+    if setting.kernel and setting.limit == "many-samples" and not (setting.finite or setting.teacher):
+        ridge: RidgeRule = "zero" if setting.ridgeless else "constant"
+        power_laws = PowerLaw(
+            definitions=setting.definitions, parameters=setting.parameters, ridge=ridge, noise="fixed"
+        )
+        yield from power_law.examples(statement, power_laws)
 
 
 def _question(statement: Statement) -> Question:

@@ -1,0 +1,137 @@
+"""Explicit statements whose truth is known from elementary analysis, judged by the prover alone."""
+
+import pytest
+
+from eigencheck.checking import statement
+from eigencheck.symbolic.witness import WITNESS
+from eigencheck.verification.witness import Run
+
+TRUE = [
+    ("exp(x) >= 1 + x", "x real"),
+    ("exp(x) >= 1 + x + x^2/2 + x^3/6", "x real"),
+    ("exp(x) > 1 + x + x^2/2 + x^3/6 + x^4/24", "x > 0"),
+    ("log(1 + x) >= 2*x/(2 + x)", "x >= 0"),
+    ("log(1 + x) <= x/sqrt(1 + x)", "x >= 0"),
+    ("x/e >= log(x)", "x > 0"),
+    ("sin(x) < x", "x > 0"),
+    ("sin(x) >= x - x^3/6", "x >= 0"),
+    ("cos(x) >= 1 - x^2/2", "x real"),
+    ("sin(x) >= 2*x/pi", "0 <= x <= pi/2"),
+    ("tan(x) > x", "0 < x < pi/2"),
+    ("sin(pi*x) <= pi*x", "0 <= x <= 1"),
+    ("sin(x)^2 + cos(x)^2 = 1", "x real"),
+    ("sin(x + y) = sin(x)*cos(y) + cos(x)*sin(y)", "x real, y real"),
+    ("cos(3*x) = 4*cos(x)^3 - 3*cos(x)", "x real"),
+    ("sin(x)/x <= 1", "x real"),
+    ("x*log(x) >= x - 1", "x >= 0"),
+    ("x*log(x) >= -1/e", "x > 0"),
+    ("x^x >= exp(-1/e)", "x > 0"),
+    ("(1 + 1/x)^x < e", "x > 0"),
+    ("(1 + x)^a >= 1 + a*x", "x > -1, a >= 1"),
+    ("x*y <= x^p/p + y^(p/(p-1))*(p-1)/p", "x > 0, y > 0, p > 1"),
+    ("p*log(p/q) + (1-p)*log((1-p)/(1-q)) >= 2*(p-q)^2", "0 < p < 1, 0 < q < 1"),
+    ("(x - y)/(log(x) - log(y)) <= (x + y)/2", "x > 0, y > 0"),
+    ("(x - y)/(log(x) - log(y)) >= sqrt(x*y)", "x > 0, y > 0"),
+    ("exp((x+y)/2) <= (exp(x) + exp(y))/2", "x real, y real"),
+    ("(x + y + z)/3 >= (x*y*z)^(1/3)", "x > 0, y > 0, z > 0"),
+    ("abs(x + y) <= abs(x) + abs(y)", "x real, y real"),
+    ("max(x, y) = (x + y + abs(x - y))/2", "x real, y real"),
+    ("sqrt(x^2 + y^2) >= (x + y)/sqrt(2)", "x real, y real"),
+    ("log(x*y) = log(x) + log(y)", "x > 0, y > 0"),
+    ("2^m >= m + 1", "m integer, m >= 0"),
+    ("2^m >= m^2", "m integer, m >= 4"),
+    ("(-1)^m * (-1)^(m+1) = -1", "m integer"),
+    ("cosh(x) <= exp(x^2/2)", "x real"),
+    ("tanh(x) < x", "x > 0"),
+    ("atan(x) + atan(1/x) = pi/2", "x > 0"),
+    ("Gamma(x + 1) = x*Gamma(x)", "x > 0"),
+    ("Gamma(x)*Gamma(1 - x) = pi/sin(pi*x)", "0 < x < 1"),
+    ("Gamma(x) > 0.88", "1 <= x <= 2"),
+    ("zeta(s) > 1/(s - 1)", "s > 1"),
+    ("exp(pi) > pi^e", ""),
+    ("sqrt(3 + 2*sqrt(2)) = 1 + sqrt(2)", ""),
+    ("floor(x) <= x", "x real"),
+    ("x - floor(x) < 1", "x real"),
+    ("1/(1 + exp(-x)) < 1", "x real"),
+    ("log(1 + exp(x)) >= max(x, 0)", "x real"),
+    ("log(exp(x) + exp(y)) <= max(x, y) + log(2)", "x real, y real"),
+    ("1 - x <= exp(-x)", "x real"),
+    ("(1 - 1/n)^n <= 1/e", "n >= 1"),
+    ("x^a <= x^b", "x >= 1, a < b"),
+    ("(x+y)^p <= x^p + y^p", "x > 0, y > 0, 0 < p < 1"),
+    ("(1 + 1/x)^x -> e", "x > 0, x -> oo"),
+    ("(1 + a/x)^x = exp(a) + O(1/x)", "a real, x > 0, x -> oo"),
+    ("Gamma(x + 1) ~ sqrt(2*pi*x)*(x/e)^x", "x > 0, x -> oo"),
+    ("x^a/exp(x) -> 0", "a real, x > 0, x -> oo"),
+    ("x^a + x^b = Theta(x^max(a, b))", "a real, b real, x > 0, x -> oo"),
+    ("sin(x)/x -> 1", "x real, x -> 0"),
+    ("sin(x) = x - x^3/6 + O(x^5)", "x real, x -> 0"),
+    ("x*sin(1/x) -> 0", "x real, x -> 0"),
+    ("2 + sin(x) = Theta(1)", "x > 0, x -> oo"),
+    ("abs(sin(x)) = O(1)", "x > 0, x -> oo"),
+    ("sin(pi*m) -> 0", "m integer, m -> oo"),
+    ("(-1)^m/m -> 0", "m integer, m > 0, m -> oo"),
+    ("sqrt(x^2 + x) - x -> 1/2", "x > 0, x -> oo"),
+    ("exp(sqrt(log(x))) = o(x^0.001)", "x > 3, x -> oo"),
+    ("log(x)^50 = o(exp(sqrt(log(x))))", "x > 3, x -> oo"),
+    ("x^(1/x) -> 1", "x > 0, x -> oo"),
+    ("x^x -> 1", "x > 0, x -> 0"),
+    ("x + sin(x) -> oo", "x > 0, x -> oo"),
+    ("a/x -> 0", "a > 0, x > a, x -> oo"),
+    ("(a - b + 1)/sin(pi*(b - 1)/a) -> a/pi", "a > 1, 1 < b < 2*a + 1, b -> a + 1"),
+    ("floor(x)/x -> 1", "x > 0, x -> oo"),
+    ("atan(x) -> pi/2", "x > 0, x -> oo"),
+    ("min(x, 100) -> 100", "x > 0, x -> oo"),
+    ("zeta(s) ~ 1/(s - 1)", "s > 1, s -> 1"),
+    ("sin(x) < 1 + 1e-30", "x real"),
+    ("x + sin(x) > 0", "x > 0"),
+    ("exp(x) > x^2", "x > 0"),
+    ("exp(x) + sin(x) > 0", "x > 0"),
+    ("log(1 + exp(-3.5/s)) > 0", "s > 0"),
+    ("log(1 + t) = O(log(x))", "x > 0, 0 < t < 3*x, x -> oo"),
+    ("floor(m/2) + floor((m + 1)/2) = m", "m integer"),
+    ("cosh(2*w - 14) > 1 + (2*w - 14)^2/2 - 1e-19", "w <= 12"),
+]
+FALSE = [
+    ("exp(x) > 1 + x", "x real"),
+    ("sin(x)/x < 1", "x real"),
+    ("x*log(x) > -1/e", "x > 0"),
+    ("(1 + x)^a >= 1 + a*x", "x > -1, a > 0"),
+    ("(x^2 - 2)^2 > 0", "x real"),
+    ("(x^5 - x - 1)^2 > 0", "x real"),
+    ("(x - 1/3)^2 > 1e-60", "x real"),
+    ("1/(x - 7) = 1/(x - 7) + 0", "x > 0"),
+    ("1/(x^2 - 2)^2 > 0", "x real"),
+    ("sqrt(x)^2 = x", "x real"),
+    ("log(x^2) = 2*log(x)", "x real"),
+    ("2^m >= m^2", "m integer, m >= 0"),
+    ("exp(x) >= 1 + x + 1e-40", "x real"),
+    ("exp(-1e12*(x - 3.7)^2) < 1/2", "x > 0"),
+    ("(1 + a/x)^x = exp(a) + O(1/x^2)", "a real, x > 0, x -> oo"),
+    ("x^a -> 0", "a <= 0, x > 0, x -> oo"),
+    ("sin(x) = x - x^3/6 + O(x^6)", "x real, x -> 0"),
+    ("1 + sin(x) = Theta(1)", "x > 0, x -> oo"),
+    ("sin(m) -> 0", "m integer, m -> oo"),
+    ("(-1)^m -> 1", "m integer, m -> oo"),
+    ("x*sin(x) -> oo", "x > 0, x -> oo"),
+    ("1/(a - 7) = O(1)", "a > 0, x > 0, x -> oo"),
+    ("sin(x) < 1", "x real"),
+    ("exp(x) + sin(x) > 0", "x real"),
+    ("log(t) = O(log(x))", "x > 0, 0 < t < 3*x, x -> oo"),
+    ("exp(x) + y*log(y) - y > x*y", "x > 0, y > 0"),
+    ("exp(x) > 5*(1 + x - log(5))", "x real"),
+]
+
+
+def judged(text, given):
+    return WITNESS.judge(statement(text, given), Run())
+
+
+@pytest.mark.parametrize(("text", "given"), TRUE)
+def test_a_true_statement_is_proved(text, given):
+    assert judged(text, given).outcome == "supports"
+
+
+@pytest.mark.parametrize(("text", "given"), FALSE)
+def test_a_false_statement_is_refuted(text, given):
+    assert judged(text, given).outcome == "refutes"
