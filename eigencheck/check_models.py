@@ -44,6 +44,8 @@ def _spectra_scope(is_kernel: bool, given: Given, sentence: Sentence) -> Scope:
     base = estimates.kernel() if is_kernel else estimates.random_features()
     scope = _scope(replace(base, definitions=base.definitions + _ROOT_OF_FITTING_RATIO), given, sentence)
     options: dict[str, Any] = {"limit": _spectra_limit(given, scope)}
+    if given.limit:
+        _require_fixed(given, scope, given.limit.name, (s.n, s.k, s.delta, s.noise))
     others = []
     for condition in scope.setting.given:
         if _says(condition, Eq, s.delta, S.Zero):
@@ -85,6 +87,8 @@ def _power_law_scope(given: Given, sentence: Sentence) -> Scope:
     base = estimates.power_law(features=s.n if "k" in typed else oo, **options)
     scope = _scope(base, given, sentence)
     assert isinstance(scope.setting, PowerLaw)
+    if sentence.is_asymptotic:
+        _require_fixed(given, scope, "n", ())
 
     meanings, conditions = dict(scope.meanings), list(scope.setting.given)
     fixed = scope.setting.fixed
@@ -184,6 +188,26 @@ def _require_meant(own: list[str], given: Given, sentence: Sentence, of_model: M
     for name in own:
         if name not in sentence.names and sum(name in names for names in given.mentions) < 2:
             raise unknown("symbol", name, of_model)
+
+
+def _require_fixed(given: Given, scope: Scope, variable: str, inputs: tuple[Symbol, ...]) -> None:
+    """Without a model, 0 < t < n lets t move with n. Here t and `inputs` are fixed, which would say less."""
+    symbols = (*inputs, *scope.setting.parameters)
+    fixed = {name for name, symbol in scope.symbols.items() if symbol in symbols} - {variable}
+    resting = {*fixed, *given.definitions, "lam", "lambda", "v2", "alpha", "beta", "noise", "relative_noise"}
+    moving = scope.symbols.keys() - resting
+    for each in given.comparisons:
+        names = given.depended_on(each.names)
+        if each.subject:
+            bounded = given.depended_on([each.subject]) - given.definitions.keys()
+            is_linked = bounded <= fixed and bool(names & moving)
+        else:
+            bounded, is_linked = names & fixed, variable in names
+        if bounded and is_linked:
+            raise InputError(
+                f"{each.text} would let {min(bounded)} move with {variable}, and this model keeps it fixed. "
+                f"If that is meant, put what moves on the left, as in {min(names & moving)} > ..."
+            )
 
 
 def _says(condition: Boolean, relation: type[Eq | Gt | Ge | Lt | Le], left: Expr, right: Expr) -> bool:

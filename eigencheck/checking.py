@@ -9,6 +9,7 @@ from .language.given import read_given
 from .language.reading import read_sentence, require_declared, statement_in, unsigned
 from .language.regions import region_scope
 from .language.statements import Statement
+from .language.ties import require_untied
 from .verification.direct import mathematical_evidence
 from .verification.verdicts import Verdict
 
@@ -58,9 +59,12 @@ def _read(text: str, given: str, model: str | None) -> Statement:
     if sentence.is_asymptotic and not clauses.limit and model != "power-law":
         raise InputError("the statement is about a limit, and `given` has none; add one, as in 'n -> oo'")
     if model is not None:
-        return statement_in(model_scope(model, clauses, sentence), sentence)
-    require_declared(sentence, clauses.introduced)
-    return statement_in(region_scope(clauses), sentence)
+        scope = model_scope(model, clauses, sentence)
+    else:
+        require_declared(sentence, clauses.introduced)
+        scope = region_scope(clauses)
+    require_untied(read := statement_in(scope, sentence))
+    return read
 
 
 def _judged(text: str, statement: Statement) -> Check:

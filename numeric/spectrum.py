@@ -6,11 +6,12 @@ from functools import partial, reduce
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
-from sympy import Expr, Symbol
+from sympy import Expr, Piecewise, Pow, Symbol, ceiling, floor
+from sympy import sign as sign_of
 
 from eigencheck.language import symbols as s
 from eigencheck.language.evaluation import Unavailable
-from eigencheck.language.operators import ModeSum
+from eigencheck.language.operators import ModeSum, Slope
 from eigencheck.language.typesetting import plain
 
 from . import regression
@@ -181,6 +182,9 @@ class _Mode(Point):
     def label(self) -> dict[str, str]:
         return self._whole.label | {"λ of the mode": exactly(self.values[s.lam])}
 
+    def certifies(self, expr: Expr) -> bool:
+        return self._whole.certifies(expr)
+
     def modes(self) -> Iterator[Point]:
         return self._whole.modes()
 
@@ -210,6 +214,14 @@ class SpectrumPoint(Modes):
             return self.problem.label
         sizes = dict(zip(("n′", "k′"), map(exactly, self.larger), strict=True))
         return {name: text for name, text in self.problem.label.items() if name != "δ"} | sizes
+
+    def certifies(self, expr: Expr) -> bool:
+        """Zero ridge is a limit, so the value there counts only if the formula cannot jump."""
+        # A power jumps where its base and its exponent both vanish.
+        jumps = [x.exp for x in expr.atoms(Pow) if not (x.base.is_number and x.base != 0)]
+        jumps += expr.atoms(sign_of, floor, ceiling, Piecewise)
+        may_jump = self.problem.ridge == 0 and any(x.has(s.delta, s.kappa, s.gamma, Slope) for x in jumps)
+        return not may_jump and super().certifies(expr)
 
     def compute(self, node: Expr) -> Number:
         if node in (s.kappa, s.gamma):

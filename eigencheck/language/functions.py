@@ -1,11 +1,12 @@
 """The functions that a typed formula may call, and how large their numbers may be."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import sympy
-from sympy import Expr, Rational, exp, log
+from sympy import And, Expr, Ge, Gt, Ne, Not, Or, Rational, S, exp, log
+from sympy.logic.boolalg import Boolean
 
 from ..errors import InputError
 from .operators import ModeIntegral, ModeSum, RootOrZero, Slope
@@ -54,6 +55,31 @@ def power(base: Expr, exponent: Expr) -> Expr:
         if total.is_Rational and _digits_under_root(number, total) > _MOST_WORKING_DIGITS:
             raise TooLarge("takes a root of too high a degree; give the exponent with fewer digits")
     return base**exponent
+
+
+def off_poles(expr: Expr) -> Iterator[Boolean]:
+    """The conditions under which no part of it is infinite."""
+    if isinstance(expr, sympy.Piecewise):
+        is_open: Boolean = S.true
+        for branch, guard in expr.args:
+            yield from (Or(Not(And(is_open, guard)), each) for each in off_poles(branch))
+            is_open = And(is_open, Not(guard))
+        return
+    if isinstance(expr, ModeSum | ModeIntegral):
+        return
+    for part in expr.args:
+        yield from off_poles(part)
+    match expr:
+        case sympy.Pow(args=(base, exponent)):
+            yield Or(compared(Ne, base, S.Zero), compared(Ge, exponent, S.Zero))
+        case sympy.tan(args=(x,)) | sympy.sec(args=(x,)):
+            yield compared(Ne, sympy.cos(x), S.Zero)
+        case sympy.cot(args=(x,)) | sympy.csc(args=(x,)):
+            yield compared(Ne, sympy.sin(x), S.Zero)
+        case sympy.gamma(args=(x,)):
+            yield Or(compared(Gt, x, S.Zero), Ne(x, sympy.floor(x, evaluate=False), evaluate=False))
+        case sympy.zeta(args=(x, *_)):
+            yield compared(Ne, x, S.One)
 
 
 def require_moderate(expr: Expr) -> None:

@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 import sympy
+from mpmath.libmp import NoConvergence
 from sympy import And, Expr, Not, Or, Rational, S, Symbol
 from sympy.logic.boolalg import Boolean
 from sympy.printing.str import StrPrinter
@@ -104,6 +105,8 @@ class _Builder:
             value = rebuild(self._formula.node, 0)
         except InputError:
             raise
+        except NoConvergence:
+            raise InputError("the formula has a number that cannot be evaluated") from None
         except (ArithmeticError, TypeError, ValueError, RecursionError, NotImplementedError) as error:
             # SymPy refuses to compare or combine what it finds is not real.
             raise InputError(f"the formula has no real value: {str(error)[:200]}") from None
@@ -204,6 +207,11 @@ class _Builder:
                 f"{name} takes {fewest if fewest == most else f'{fewest} to {most}'} argument(s)"
             )
         arguments = [self.number(argument, depth) for argument in node.args]
+        if name in OPERATORS and self._guard.free_symbols & s.MODE_SYMBOLS:
+            # The case is about one mode, so it cannot excuse what the sum needs of all the others.
+            summand = build(self._formula.part(node.args[0]), self._names)
+            if summand.requires or summand.presumes:
+                raise InputError(f"{self._text(node)!r} may not be real, and stands in a case about one mode")
         if name == "sqrt" or name in LOGARITHMS:
             for argument in arguments:
                 relation = sympy.Ge if name == "sqrt" else self._has_logarithm

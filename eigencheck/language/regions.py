@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sympy import Expr, Ge, Gt, Le, Lt, Symbol, oo
+from sympy import Expr, Ge, Gt, Le, Lt, S, Symbol, oo
 from sympy.logic.boolalg import Boolean
 
 from ..errors import InputError
+from .functions import off_poles
 from .given import RELATIONS, Given, conditions_of, infinity_in
 from .parsing import Names, Parsed, build
 from .settings import Definitions, Range, Region, Setting
@@ -68,9 +69,10 @@ def region_scope(given: Given) -> Scope:
 
 
 def requirements(equated: Sequence[str], given: Given, meanings: Names) -> list[Boolean]:
-    """An equality such as y = sqrt(x) is met only where its formula is real."""
+    """An equality such as y = sqrt(x) is met only where its formula is real and finite."""
     formulas = (build(given.definitions[name], meanings, in_condition=True) for name in equated)
-    return [condition for formula in formulas for condition in formula.requires]
+    needed = (each for formula in formulas for each in (*formula.requires, *off_poles(formula.value)))
+    return [each for each in needed if each is not S.true]
 
 
 def definitions_of(given: Given, symbols: Mapping[str, Symbol], meanings: Names) -> Definitions:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from sympy import Dummy, Expr, Function, Ge, Gt, Le, Lt, S, Symbol, oo
+from sympy import Dummy, Expr, Function, Ge, Gt, Le, Lt, Ne, Or, S, Symbol, oo
 from sympy.logic.boolalg import Boolean
 
 if TYPE_CHECKING:
@@ -14,6 +14,10 @@ def plainly(condition: Boolean, ranges: Sequence["Range"]) -> bool | None:
     """Whether an inequality holds everywhere in the ranges or nowhere, if one end of each range shows it."""
     if condition in (S.true, S.false):
         return bool(condition)
+    if isinstance(condition, Ne):
+        condition = Or(*(each(*condition.args, evaluate=False) for each in (Gt, Lt)), evaluate=False)
+    if isinstance(condition, Or):
+        return any(plainly(each, ranges) for each in condition.args) or None
     if not isinstance(condition, Gt | Ge | Lt | Le):
         return None
     for prefer_low in (True, False):

@@ -54,6 +54,8 @@ def test_formulas_as_people_type_them(text, expected):
         ("1 if alpha else 0", "not a condition"),
         ("1/0", "not a finite real"),
         ("(-8)^0.3", "not a finite real"),
+        ("(1 if 0^1e-300 < diff(zeta(1e-300, 0.5), kappa) else 0)*zeta(1e300)", "evaluated|past the limit"),
+        ("sum(sqrt(lam - 1)^2) if lam > 1 else 0", "about one mode"),
         ("9^9^9", "past the limit"),
         ("(alpha^999)^999", "past the limit"),
         ("189^0.987654321", "too high a degree"),

@@ -57,6 +57,11 @@ def test_a_false_statement_is_refuted(false):
     assert judged(*false).outcome == "refutes"
 
 
+@pytest.mark.parametrize("true", ["sign(delta) = 1", "floor(1 - delta) = 0", "floor(lam - delta) < lam"])
+def test_the_value_at_zero_ridge_is_not_taken_for_the_limit_of_a_jump(true):
+    assert judged(true, "delta = 0", "kernel").outcome != "refutes"
+
+
 @pytest.mark.parametrize(
     "true",
     [

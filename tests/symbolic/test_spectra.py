@@ -18,6 +18,7 @@ from eigencheck.language.operators import ModeSum, Slope
 from eigencheck.language.settings import MoreOfBoth, define
 from eigencheck.language.statements import Growth, Identity, Inequality, Limit
 from eigencheck.language.symbols import (
+    aspect,
     best_test,
     best_test_with_more,
     bias,
@@ -55,6 +56,9 @@ TRUE = [
     ("z < sum(lam)/gamma", "", FEATURES),
     ("z < min(n, k)", "", FEATURES),
     ("kappa < gamma", "", FEATURES),
+    ("diff(gamma, n, k, delta) < 0", "k = 2*n", FEATURES),
+    ("k/n -> 0", "n > k, n -> oo", FEATURES),
+    ("a^2 > 0", "a = 1/noise", KERNEL),
     ("z < sum(lam/(lam + kappa))", "", FEATURES),
     ("z > sum(lam/(lam + 1))", "kappa < 1", KERNEL),
     ("sum(lam)^2 >= sum(lam^2)", "", KERNEL),
@@ -163,6 +167,7 @@ NOT_TRUE = [
     ("(noise + delta)/(noise + 2*delta) = 1", "delta = 0", KERNEL),
     ("(exp(delta) - 1)/delta = 0", "delta = 0", KERNEL),
     ("delta*exp(1/delta) = 0", "delta = 0", KERNEL),
+    ("(sum(lam/(lam + gamma - kappa)) - z)/kappa = z/gamma", "delta = 0, n > k", FEATURES),
     ("z = O(1)", "n -> oo", KERNEL),
     ("z = O(n^0.99)", "n -> oo", KERNEL),
     ("test -> noise", "n -> oo", KERNEL),
@@ -187,6 +192,16 @@ def test_a_false_statement_is_refuted(text, given, model):
 @pytest.mark.parametrize(("text", "given", "model"), NOT_TRUE)
 def test_what_fails_or_has_no_value_somewhere_is_not_proved(text, given, model):
     assert outcome(statement(text, given, model)) != Outcome.SUPPORTS
+
+
+@pytest.mark.parametrize(
+    ("vanishing", "expected"),
+    [(1 / kappa, Outcome.SUPPORTS), (n, Outcome.UNDECIDED), (1 / ModeSum(1), Outcome.UNDECIDED)],
+)
+def test_few_samples_decides_only_what_many_modes_would_decide_alike(vanishing, expected):
+    definitions = KERNEL_ESTIMATES + define({aspect: ModeSum(1) / n})
+    setting = kernel(definitions=definitions, ridgeless=True, finite=True, limit="few-samples")
+    assert outcome(Limit(vanishing, 0, setting)) == expected
 
 
 def test_a_redefined_bias_is_followed():

@@ -10,6 +10,7 @@ from eigencheck.language.symbols import best_test, delta, gamma, k, kappa, lam, 
 
 from ...core.cases import domains
 from ...core.domain import Domain
+from ...core.stops import Unknown
 from ..auxiliary import Auxiliary
 from . import states
 from .expansions import KAPPA_AT_LIMIT, Course, series_of
@@ -44,6 +45,9 @@ class FreeSums:
         basics = [each for each in self.sums if isinstance(each, BasicSum)]
         for each in () if finite else basics:
             require_finite(each)
+        # κ vanishes with the ridge here, and a moment has only its value at the limit.
+        if question.setting.ridgeless and k in reached and any(each.has(kappa) for each in basics):
+            raise Unknown("a summand has a pole that moves with κ, which tends to 0")
         others = (each for each in self.sums if isinstance(each, ModeSum))
         #: The sums that are not basic, with their symbols.
         self.others = {each: Auxiliary(f"T_{j}", real=True) for j, each in enumerate(others, 1)}

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
-from sympy import Expr, S
+from sympy import Add, Expr, S
 
 from eigencheck.language.operators import ModeSum, Slope
 from eigencheck.language.settings import Spectra
 from eigencheck.language.statements import Statement
-from eigencheck.language.symbols import best_test, delta, gamma, kappa, lam, noise, test, v2
+from eigencheck.language.symbols import best_test, delta, gamma, kappa, lam, n, noise, test, v2
 from eigencheck.verification.evidence import Step
 
 from ...case import formulas_of
@@ -35,6 +35,24 @@ def formulas_in(condition: Any) -> list[Expr]:
     return [formula for part in condition.args for formula in formulas_in(part)]
 
 
+def _degree_in_copies(expr: Any) -> Expr:
+    """The power of c that a formula gains, when n becomes cn and each mode becomes c that share its v²."""
+    if expr.is_Atom:
+        return S({n: 1, v2: -1}.get(expr, 0))
+    degrees = [_degree_in_copies(each) for each in (expr.args[:2] if isinstance(expr, Slope) else expr.args)]
+    if isinstance(expr, ModeSum):
+        return degrees[0] + 1
+    if isinstance(expr, Slope):
+        return degrees[0] - degrees[1]
+    if expr.is_Mul:
+        return Add(*degrees)
+    if expr.is_Pow and expr.exp.is_Rational:
+        return degrees[0] * expr.exp
+    if len(set(degrees)) == 1 and (expr.is_Add or degrees[0] == 0):
+        return degrees[0]
+    return S.NaN
+
+
 class Question:
     """`setting` may stand in for the statement's own."""
 
@@ -56,6 +74,10 @@ class Question:
         self.formulas = [each for each in dict.fromkeys(formulas) if not each.is_infinite]
         if setting.teacher and any(slope.variable in (*MODE, noise) for slope in self.slopes):
             raise Unknown("v² = λ and σ² = 0 leave none of the three free to vary")
+        if self.limit == "few-samples" and not (
+            setting.kernel and setting.ridgeless and all(_degree_in_copies(x) == 0 for x in self.formulas)
+        ):
+            raise Unknown("it may matter whether p/n grows by fewer samples or by more modes")
         jumps = (x for each in formulas for x in each.atoms(*JUMPS))
         if setting.ridgeless and any(each.has(delta, kappa, gamma, Slope) for each in jumps):
             raise Unknown("zero ridge is a limit, and a formula may jump there")
