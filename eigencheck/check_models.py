@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from sympy import Eq, Expr, Ge, Gt, Le, Lt, S, Symbol, floor, oo
+from sympy import Eq, Expr, Ge, Gt, Le, Lt, Or, S, Symbol, floor, oo
 from sympy.logic.boolalg import Boolean
 
 from .claims import estimates
@@ -50,7 +50,7 @@ def _spectra_scope(is_kernel: bool, given: Given, sentence: Sentence) -> Scope:
     for condition in scope.setting.given:
         if _says(condition, Eq, s.delta, S.Zero):
             options["ridgeless"] = True
-        elif _says(condition, Ge, s.delta, S.Zero):
+        elif any(_says(x, kind, s.delta, S.Zero) for x in Or.make_args(condition) for kind in (Ge, Eq)):
             raise InputError("the model has delta > 0, or delta = 0 as a limit; check the two one at a time")
         elif _says(condition, Lt, s.n, s.k) and "side" not in options:
             options["side"] = "wide"

@@ -226,6 +226,7 @@ def test_the_noise_that_is_not_free_is_defined_from_the_other():
         ("test > 0", "", "linear", "kernel, random-features, power-law"),
         ("train = 0", "ridge = 0", "kernel", "unknown symbol 'ridge'"),
         ("train > 0", "delta >= 0", "kernel", "one at a time"),
+        ("train > 0", "delta = 0 or delta = 1", "kernel", "one at a time"),
         ("test > 0", "k = 2*n", "kernel", "k is infinite"),
         ("test > 0", "test := 1", "kernel", "cannot be defined"),
         ("test -> 0", "noise -> 0", "kernel", "limits of this model"),
