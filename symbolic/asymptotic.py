@@ -24,6 +24,7 @@ from .exact import by_lemma, no_value
 
 Term = tuple[Monomial, Form]
 
+_LARGEST_CANCELLED = 60
 _MARGIN = "The leading terms leave a margin of the right sign."
 
 
@@ -44,7 +45,7 @@ def judge(
 
 def _has_pole(side: Expr, scale: Scale) -> bool:
     """Whether it has a denominator that is zero on this domain, under a numerator that is not."""
-    if (wider := scale.domain.before_solving) is not None:
+    if (wider := scale.domain.before_equations) is not None:
         with suppress(Split, Unknown):
             form = wider.algebra.reduced(wider.algebra.form(side))
             top, bottom = (
@@ -87,7 +88,7 @@ class _Check:
         if scale.depth > 2:
             with suppress(Split, Singular):
                 form = algebra.reduced(algebra.form(lhs) - algebra.form(rhs))
-                if is_short(form):
+                if len(form.terms) <= _LARGEST_CANCELLED:
                     return scale.expand(algebra.expr(form))
         return scale.add(left, right.times(-1))
 
@@ -107,6 +108,7 @@ class _Check:
         rest = partial(self._rest, gap.without(*open_sizes))
         if (
             direction
+            and self._statement.is_asymptotic
             and excess.terms
             and not excess.errors
             and (steps := self._never_wrong(excess, direction)) is not None

@@ -11,13 +11,14 @@ from eigencheck.verification.evidence import Counterexample, Step
 
 from .case import Case, Fails, Holds
 from .core.cases import shows
+from .core.continuity import by_continuity
 from .core.domain import Domain
 from .core.enclosures import sign_at
 from .core.forms import Form
-from .core.growth import LARGE, PHASES, Scale, moves
+from .core.growth import moves
 from .core.points import Sample
-from .core.signs import NONZERO, OF_RELATION, ZERO, Signs
-from .core.stops import Singular, Split, Undefined, Unknown
+from .core.signs import OF_RELATION, ZERO, Signs
+from .core.stops import Split, Undefined, Unknown
 from .display import enclosures, is_short, readable, step, value_text
 
 _WORDS = {"==": "zero", ">": "positive", ">=": "never negative", "<": "negative", "<=": "never positive"}
@@ -27,7 +28,7 @@ def judge(statement: Statement, case: Case, domain: Domain, lhs: Expr, rhs: Expr
     relation = statement.relation if isinstance(statement, Inequality) else "=="
     allowed = OF_RELATION[relation]
     try:
-        left, right = (_by_continuity(side, domain) for side in (lhs, rhs))
+        left, right = (by_continuity(side, domain) for side in (lhs, rhs))
     except Undefined as reason:
         return no_value(str(reason))
     gap = domain.algebra.reduced(left - right)
@@ -112,47 +113,3 @@ def _counterexample(
         summary = f"Both sides are near {values[0]}, but left − right is {value_text(gap, sample.point, 3)}."
     quantities = {"left side": lhs, "right side": rhs, "difference": gap}
     return Counterexample(summary, label, enclosures(quantities, sample.point))
-
-
-def _by_continuity(side: Expr, domain: Domain) -> Form:
-    """The value of a side. Where it is singular, that is its limit from within the wider domain."""
-    try:
-        return domain.value(side)
-    except Singular:
-        wider = domain.before_solving
-        if wider is None:
-            if _is_pole(side, domain):
-                raise Undefined("it has a pole") from None
-            raise
-    symbol, place = list(domain.solved.items())[-1]
-    directions = wider.signs(wider.value(symbol) - wider.value(place)) - ZERO or NONZERO
-    if symbol.is_integer or not domain.symbols.count(LARGE):
-        raise Singular("it has no value at a whole number")
-    written = side.xreplace({x: value for x, value in domain.solved.items() if x != symbol})
-    for _ in domain.solved:
-        written = written.xreplace({x: value for x, value in domain.solved.items() if x != symbol})
-    limits = {_limit(written.xreplace({symbol: place + turn / LARGE}), domain) for turn in directions}
-    if len(limits) > 1:
-        raise Singular("it has different limits from the two sides of a point")
-    if (limit := limits.pop()) is None:
-        raise Undefined("it has a pole")
-    return limit
-
-
-def _limit(expr: Expr, domain: Domain) -> Form | None:
-    """None if it is infinite."""
-    scale = Scale(domain)
-    try:
-        lead = scale.lead(expr)
-    except Undefined as reason:
-        raise Singular(str(reason)) from None
-    if lead is None or (growth := scale.growth(lead[0])) < 0:
-        return Form.of(0)
-    if not domain.algebra.symbols(lead[1]).isdisjoint(PHASES):
-        raise Singular("it oscillates near a point")
-    return lead[1] if growth == 0 else None
-
-
-def _is_pole(side: Expr, domain: Domain) -> bool:
-    form = domain.algebra.reduced(domain.algebra.form(side))
-    return domain.signs(form.denominator) == ZERO and domain.is_nonzero(form.numerator)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
-from sympy import Dummy, Expr, S
+from sympy import Dummy, Expr, S, sift
 
 from eigencheck.errors import InputError
 from eigencheck.language.statements import Statement, Threshold
@@ -17,15 +17,17 @@ from eigencheck.verification.evidence import Evidence, Kind, Outcome, Step
 from . import asymptotic, exact, theorems
 from .case import Case, Fails, Finding, Holds, Outside
 from .core.cases import DEPTH, explore, is_empty, narrowed, splits_on
+from .core.continuity import require_isolated_zeros
 from .core.domain import Domain
 from .core.growth import LARGE, PHASES, Scale, moves
 from .core.monomials import VARIABLE, power_of
 from .core.series import with_bounded_logarithms
 from .core.stops import OutOfTime, Singular, Split, Undefined, Unknown, seconds_left, time_limit
 from .display import conditions_text, value_text
+from .links import unclear_link
 
 _MOST_CASES_SHOWN = 8
-_SHARE_OF_TIME = 0.7
+_SHARE_OF_TIME, _SAMPLES_TRIED = 0.7, 2
 
 
 @dataclass
@@ -34,6 +36,8 @@ class _Proof:
 
     parts: list[tuple[Case, Domain, Holds]] = field(default_factory=list)
     obstacle: str = ""
+    #: Searches for a refutation, at sample points of the open cases.
+    examples: list[Callable[[], object]] = field(default_factory=list)
 
 
 class _Refuted(Exception):
@@ -42,7 +46,7 @@ class _Refuted(Exception):
 
 
 def prove(statement: Statement, families: Iterable[Iterable[Case]], brief: bool) -> Evidence:
-    obstacles = []
+    obstacles, unclear = [], unclear_link(statement)
     for family in families:
         try:
             # A family that gets nowhere leaves some time for the next.
@@ -52,6 +56,9 @@ def prove(statement: Statement, families: Iterable[Iterable[Case]], brief: bool)
             return refuted.evidence
         except OutOfTime:
             proof = _Proof(obstacle="the search ran out of time")
+        if proof is not None and not proof.obstacle and unclear is not None:
+            obstacles = [f"it is not clear which symbols of {plain(unclear)} move in the limit"]
+            break
         if proof is not None and not proof.obstacle:
             if not proof.parts:
                 raise InputError(
@@ -75,6 +82,8 @@ def _in_family(statement: Statement, family: Iterable[Case], brief: bool) -> _Pr
             proof = _in_case(statement, case, may_prove, brief)
             if proof.obstacle and case.finer and (statement.is_asymptotic or not case.limit):
                 proof = _in_family(statement, case.finer(), brief) or proof
+            for search in proof.examples:
+                search()
             whole.parts += proof.parts
             whole.obstacle = whole.obstacle or proof.obstacle
     except Unknown as reason:
@@ -83,18 +92,34 @@ def _in_family(statement: Statement, family: Iterable[Case], brief: bool) -> _Pr
 
 
 def _in_case(statement: Statement, case: Case, may_prove: bool, brief: bool) -> _Proof:
-    """Where only a refutation is still possible, no effort goes into showing that a part is empty."""
-    depth = DEPTH if may_prove else 1
-    proof, written = _Proof(), cache(partial(_written, statement, case))
+    written = cache(partial(_written, statement, case))
     try:
         given = [written(each) for each in statement.setting.given]
-        starts = narrowed(case.domain.with_symbols([LARGE, *PHASES]), (x for x in given if not moves(x)))
+        # A condition on what moves is tested in each part, where a split on it counts against uniformity.
+        moving, fixed = sift(given, lambda x: moves(x) or x.has(*case.drifting), binary=True)
+        starts = narrowed(case.domain.with_symbols([LARGE, *PHASES]), fixed)
     except Unknown as reason:
         return _Proof(obstacle=str(reason))
+    work = partial(_finding, statement, case, written, moving)
+    proof = _in_parts(case, starts, partial(work, False), may_prove, brief)
+    if proof.obstacle and may_prove and moving and case.drifting:
+        wider = _in_parts(replace(case, refutes=False), starts, partial(work, True), True, brief)
+        proof = proof if wider.obstacle else wider
+    if proof.obstacle and case.refutes and statement.is_asymptotic:
+        proof.examples.append(
+            partial(_in_parts, case, _at_samples(case, starts), partial(work, False), False, brief)
+        )
+    return proof
+
+
+def _in_parts(
+    case: Case, starts: Iterable[Domain], work: Callable[[Domain], Finding], may_prove: bool, brief: bool
+) -> _Proof:
+    """Where only a refutation is still possible, no effort goes into showing that a part is empty."""
+    proof, depth = _Proof(), DEPTH if may_prove else 1
     for start in starts:
         if is_empty(start, 0) or is_empty(start, depth):
             continue
-        work = partial(_finding, statement, case, written, [each for each in given if moves(each)])
         for domain, finding in _explored(start, work, depth):
             if isinstance(finding, Fails):
                 _refute(case, start, domain, finding, brief)
@@ -110,6 +135,15 @@ def _in_case(statement: Statement, case: Case, may_prove: bool, brief: bool) -> 
                 if not case.refutes:
                     return proof
     return proof
+
+
+def _at_samples(case: Case, starts: list[Domain]) -> Iterator[Domain]:
+    """With numbers for the parameters. Series that are endless in general are often short there."""
+    free = (*case.drifting, *case.rates, LARGE, *PHASES)
+    for start in starts:
+        for sample in start.samples.found[:_SAMPLES_TRIED]:
+            if point := {x: value for x, value in sample.point.items() if x not in (*free, *start.solved)}:
+                yield start.at(point)
 
 
 def _explored(
@@ -132,10 +166,12 @@ def _written(statement: Statement, case: Case, formula: Any) -> Any:
 
 
 def _finding(
-    statement: Statement, case: Case, written: Any, eventually: list[Any], domain: Domain
+    statement: Statement, case: Case, written: Any, moving: list[Any], is_lenient: bool, domain: Domain
 ) -> Finding:
     scale = Scale(domain, 1, case.rates, case.drifting)
-    if (case.applies and not case.applies(scale)) or not all(_is_met(each, scale) for each in eventually):
+    if (case.applies and not case.applies(scale)) or not all(
+        _is_met(each, scale, is_lenient) for each in moving
+    ):
         return Outside()
     if not all(map(scale.holds, case.presumes)):
         raise Unknown("a formula has a corner or a jump, where it has no derivative")
@@ -154,6 +190,9 @@ def _finding(
     if statement.is_asymptotic:
         return asymptotic.judge(statement, case, scale, lhs, rhs, written(statement.allowance))
     if not (case.limit or moves(lhs) or moves(rhs)):
+        for divisor in statement.divisors:
+            with suppress(Undefined):
+                require_isolated_zeros(written(divisor), domain)
         return exact.judge(statement, case, domain, lhs, rhs)
     # What fails for all large N fails. What holds for them all may not hold before.
     if isinstance(finding := asymptotic.judge(statement, case, scale, lhs, rhs, S.Zero), Fails):
@@ -161,9 +200,14 @@ def _finding(
     raise Unknown("it is shown only in the limit")
 
 
-def _is_met(condition: Any, scale: Scale) -> bool:
+def _is_met(condition: Any, scale: Scale, is_lenient: bool) -> bool:
+    """A lenient search takes it as met wherever that depends on a drifting symbol. It can only prove."""
     try:
         return scale.holds(condition)
+    except Split as split:
+        if is_lenient and split.expr.has(*scale.drifting):
+            return True
+        raise
     except Undefined:
         return False
 
@@ -206,7 +250,12 @@ def _phases_recur(case: Case, start: Domain, domain: Domain) -> bool:
         return len(chosen) <= 1
     # At whole N, a rational multiple of N is dense modulo 2π, so it meets every open set of phases.
     angle = domain.memo["angles"][PHASES.index(*chosen)]
-    is_open = all(each.signs != {0} for each in domain.conditions) and not domain.solved.keys() & {*PHASES}
+    equations = (
+        *domain.solved,
+        *domain.solved.values(),
+        *(x.expr for x in domain.conditions if x.signs == {0}),
+    )
+    is_open = not any(each.has(*PHASES) for each in equations)
     return is_open and angle.keys() == {power_of(VARIABLE)} and angle[power_of(VARIABLE)].number is not None
 
 

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from sympy import Abs, Expr, S
 
 from ..errors import InputError
+from .divisors import divisors_in
 from .functions import compared
 from .given import infinity_in
 from .parsing import CONSTANTS, INFINITY, ORDERS, Names, build
 from .regions import Scope
-from .settings import Setting
+from .settings import Region, Setting
 from .statements import Equivalence, Expansion, Growth, Identity, Inequality, Limit, Statement
 from .syntax import Formula, normalised, spelled, split_at_relations, tree
 
@@ -94,7 +95,9 @@ def statement_in(scope: Scope, sentence: Sentence) -> Statement:
     requires = dict.fromkeys(condition for each in parsed for condition in each.requires)
     presumes = dict.fromkeys(condition for each in parsed for condition in each.presumes)
     statement = _statement(sentence, infinite, scope.symbols, scope.setting)
-    return replace(statement, requires=tuple(requires), presumes=tuple(presumes))
+    in_region = finite if isinstance(scope.setting, Region) else []
+    divisors = dict.fromkeys(divisor for each in in_region for divisor in divisors_in(each, scope.meanings))
+    return replace(statement, requires=tuple(requires), presumes=tuple(presumes), divisors=tuple(divisors))
 
 
 def require_declared(sentence: Sentence, declared: list[str]) -> None:

@@ -32,6 +32,7 @@ class Statement:
     `requires` is what must hold for the formulas to have real values as they were typed. SymPy forgets it:
     it reads sqrt(x)^2 as x. `presumes` is the same where conventions differ: the base of x^(1/3) or x^y
     is taken not to be negative. A proof needs both, but a point that fails `presumes` refutes nothing.
+    `divisors` are what was divided by, in a region. None may be zero on a whole stretch of it.
     """
 
     lhs: Expr
@@ -39,6 +40,7 @@ class Statement:
     setting: Setting
     requires: tuple[Boolean, ...] = field(default=(), kw_only=True)
     presumes: tuple[Boolean, ...] = field(default=(), kw_only=True)
+    divisors: tuple[Expr, ...] = field(default=(), kw_only=True, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.setting, Setting):

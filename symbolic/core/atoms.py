@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from sympy import Expr, Symbol
+from sympy import Expr, Symbol, preorder_traversal
 
 from .forms import Form
 from .signs import ANY, Signs
@@ -29,3 +29,8 @@ class Atom:
     @cached_property
     def symbols(self) -> frozenset[Symbol]:
         return frozenset(self.meaning.free_symbols)
+
+
+def has_opaque(expr: Expr) -> bool:
+    """Whether a model's unknown is in it, so that it has no value at a point."""
+    return any(getattr(node, "is_opaque", False) for node in preorder_traversal(expr))

@@ -5,7 +5,7 @@ caller's work is then done again on each part, by `cases.explore`.
 """
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from sympy import Dummy, Expr, Symbol
 
 from . import certificate, facts, signs, solver, special
 from .algebra import Algebra
+from .atoms import has_opaque
 from .certificate import Bound, Bounds
 from .enclosures import sign_at
 from .forms import Form
@@ -143,7 +144,7 @@ class Domain:
         self._signs = {form: known for form, known in self._signs.items() if len(known) == 1}
         self.__dict__.pop("samples", None)
         inside = self.algebra.symbols(polynomial)
-        last = next((symbol for symbol in reversed(self.symbols) if symbol in inside), None)
+        last = next((x for x in reversed(self.symbols) if x in inside and x not in self.solved), None)
         if last is not None and len(sides := self._imposed[polynomial] - ZERO) == 1:
             self._bound(last, polynomial, *sides)
 
@@ -158,12 +159,12 @@ class Domain:
                     self.bounds.setdefault(symbol, []).append((side * turn, bound))
 
     def _solving(self, polynomial: Form) -> "Domain | None":
-        inside = self.algebra.symbols(polynomial)
+        inside = self.algebra.symbols(polynomial) - self.solved.keys()
         for symbol in reversed(self.symbols):
             if symbol in inside and (found := isolate(self, polynomial, symbol)):
                 value = self.algebra.expr(found.value)
                 # An opaque value would leave no examples.
-                if (symbol.is_integer and not value.is_integer) or _has_opaque(value):
+                if (symbol.is_integer and not value.is_integer) or has_opaque(value):
                     continue
                 needed = (Condition(self.algebra.expr(each), self.signs(each)) for each in found.nonzero)
                 return self._with_solution(symbol, value, needed)
@@ -183,11 +184,25 @@ class Domain:
             raise Singular("it divides by zero")
         return form
 
+    @property
+    def before_equations(self) -> "Domain | None":
+        """The domain from which splits have cut this thinner one. Limits onto it are taken from there."""
+        wider = self.before_solving
+        while wider and wider.before_solving and len(wider.forks) > len(wider.before_solving.forks):
+            wider = wider.before_solving
+        return wider
+
+    def at(self, point: Mapping[Symbol, Expr]) -> "Domain":
+        """The part on which some symbols have these values."""
+        part = self.rebuilt(self.conditions, self.solved | dict(point))
+        part.before_solving = self
+        return part
+
     def cancelled(self, expr: Expr) -> Expr | None:
         """A formula that equals `expr` beside this domain, and may have a value on it too."""
-        if self.before_solving is not None and (expr.is_Add or expr.is_Mul or expr.is_Pow):
+        if self.before_equations is not None and (expr.is_Add or expr.is_Mul or expr.is_Pow):
             with suppress(Split, Unknown):
-                wider = self.before_solving.algebra
+                wider = self.before_equations.algebra
                 form = wider.reduced(wider.form(expr))
                 top, bottom = (wider.expr(part) for part in (form.numerator, form.denominator))
                 if expr not in (top, bottom) and self.algebra.reduced(self.algebra.form(bottom)) != 0:
@@ -364,7 +379,3 @@ def all_or_any(condition: Any, holds: Any) -> bool:
     if isinstance(condition, sympy.ITE):
         return bool(holds(condition.args[1] if holds(condition.args[0]) else condition.args[2]))
     raise Unknown(f"{condition} is not a condition on real numbers")
-
-
-def _has_opaque(expr: Expr) -> bool:
-    return any(getattr(node, "is_opaque", False) for node in sympy.preorder_traversal(expr))

@@ -63,7 +63,7 @@ def moves(expr: Expr) -> bool:
 
 @lru_cache(maxsize=2**16)
 def _corners(expr: Expr) -> set[Expr]:
-    return set(expr.atoms(sympy.Abs, sympy.Min, sympy.Max))
+    return set(expr.atoms(sympy.Abs, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling))
 
 
 @lru_cache(maxsize=2**16)

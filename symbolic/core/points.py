@@ -13,6 +13,7 @@ from flint import arb, ctx, fmpq
 from sympy import Expr, Rational, S, Symbol, pi
 
 from . import solver
+from .atoms import has_opaque
 from .enclosures import Point, enclose, exact, sign_at, sign_of
 from .forms import Form
 from .signs import ZERO, Signs
@@ -190,7 +191,7 @@ def certain_sign(expr: Expr, sample: Sample) -> int | None:
     from .domain import Domain
 
     sign = sample.rough_sign(expr)
-    if sign is None and (sign := sign_at(expr, sample.point)) is None and _is_finite(expr, sample):
+    if sign is None and _is_finite(expr, sample) and (sign := sign_at(expr, sample.point)) is None:
         with suppress(Split, Unknown):
             at_the_point = Domain().rebuilt((), dict(sample.point))
             if at_the_point.signs(at_the_point.value(expr)) == ZERO:
@@ -199,4 +200,5 @@ def certain_sign(expr: Expr, sample: Sample) -> int | None:
 
 
 def _is_finite(expr: Expr, sample: Sample) -> bool:
-    return bool(sample.balls[expr].is_finite() or expr.has(sympy.floor, sympy.Pow))
+    """Or might be, at a higher precision."""
+    return bool(sample.balls[expr].is_finite() or not has_opaque(expr))

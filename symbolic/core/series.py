@@ -128,13 +128,22 @@ class Arithmetic:
         return exponent - sum((rate * slope for rate, slope in slopes.items()), Form.of(0)), slopes
 
     def _prevails(self, exponent: Form, sign: int, slower: list[tuple[Base, Form]]) -> bool:
-        """N^θ may stand for log log N, so it beats a logarithm only with the help of a true power of N."""
-        if not self._has_rates(exponent) or not any(-sign in self.domain.signs(each) for _, each in slower):
+        """Whether the fastest factor decides, whatever N^θ stands for: it may be log log N, or exp exp N."""
+        signs = self.domain.signs
+        for _, other in slower:
+            slopes = self._in_rates(other)[1] if self._has_rates(other) else {}
+            if any(-sign in signs(slope) and not self._is_a_power(rate) for rate, slope in slopes.items()):
+                return False
+        if not self._has_rates(exponent) or not any(-sign in signs(each) for _, each in slower):
             return True
         constant, slopes = self._in_rates(exponent)
-        return self.domain.signs(constant) == {sign} and not any(
-            self._has_rates(each) or -sign in self.domain.signs(each) for each in (constant, *slopes.values())
+        return signs(constant) == {sign} and not any(
+            self._has_rates(each) or -sign in signs(each) for each in (constant, *slopes.values())
         )
+
+    def _is_a_power(self, rate: Form) -> bool:
+        """Whether the case has shown its quantity to be at most a power of N."""
+        return self.domain.signs(1 - rate * _ABOVE_A_LOGARITHM) == POSITIVE
 
     def largest(self, monomials: Iterable[Monomial]) -> list[Monomial]:
         """Without those that are known to be at most another."""
@@ -261,9 +270,7 @@ class Arithmetic:
             is_linear = not any(map(self._has_rates, (constant, *slopes.values())))
             if self.domain.bounds_logarithms and base == VARIABLE and is_linear:
                 bounds = [
-                    base.logarithm
-                    if self.domain.signs(1 - rate * _ABOVE_A_LOGARITHM) == POSITIVE
-                    else power_of(base, rate * _ABOVE_A_LOGARITHM)
+                    base.logarithm if self._is_a_power(rate) else power_of(base, rate * _ABOVE_A_LOGARITHM)
                     for rate in slopes
                 ]
                 return Series(Series.of(constant, base.logarithm).terms, bounds)

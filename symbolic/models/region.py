@@ -20,7 +20,6 @@ from eigencheck.verification.evidence import Step
 from ..case import Case, formulas_of, limited
 from ..core.cases import domains
 from ..core.growth import LARGE, Scale
-from ..core.stops import Unknown
 from ..display import step
 
 _LONGEST_PERIOD, _STEEP = 24, 1000
@@ -219,13 +218,4 @@ def _placed(low: Expr, high: Expr, t: Expr) -> Expr:
 
 
 def _is_inside(setting: Region, write: Any, scale: Scale) -> bool:
-    if not all(scale.holds(_mapped(each, write)) for each in _constraints(setting, moving=True)):
-        return False
-    for condition in setting.given:
-        symbols = setting.unfold(condition).free_symbols
-        links = symbols & {*setting.moving} and symbols & {*setting.fixed}
-        if links and not (
-            condition.is_Relational and scale.holds(_mapped(condition, lambda x: write(setting.unfold(x))))
-        ):
-            raise Unknown(f"it is not clear which symbols of {plain(condition)} move in the limit")
-    return True
+    return all(scale.holds(_mapped(each, write)) for each in _constraints(setting, moving=True))

@@ -24,7 +24,6 @@ BRIEF = Run(brief=True)
         ("next-threshold", 1, "rho/1000"),
         ("closed-form", 1, "n^(-alpha - beta + 0.1)"),
         ("best-constant", 1, "1e-6"),
-        ("best-constant", 2, "-1e-6"),
         ("aligned-targets", 1, "0.001"),
         ("log-conjecture", 2, "log(n)"),
         ("log-benign", 1, "1"),
@@ -41,6 +40,12 @@ def test_a_false_formula(claim, line, added):
     outcomes = {witness.judge(false, BRIEF).outcome for witness in (SYMBOLIC, NUMERIC)}
     assert "refutes" in outcomes
     assert "supports" not in outcomes
+
+
+def test_a_bound_inside_the_gap_between_the_proved_ones_is_only_doubted():
+    true = STATEMENTS["best-constant"][1]
+    false = true.with_rhs(true.rhs - parse("1e-6", {}))
+    assert [witness.judge(false, BRIEF).outcome for witness in (SYMBOLIC, NUMERIC)] == ["undecided", "doubts"]
 
 
 def test_lemma_10_is_no_improvement_on_itself():

@@ -135,9 +135,7 @@ def test_the_cases_cover_the_domain_and_each_has_its_own_leading_term():
         (case.samples.found[0].point, result)
         for case, result in explore(fresh().with_symbols([LARGE]), exponent)
     ]
-    at = [
-        (-Max(alpha, beta)).subs(point, simultaneous=False) == result.subs(point) for point, result in found
-    ]
+    at = [(Max(alpha, beta) + result).subs(point).subs(point) == 0 for point, result in found]
     assert at == [True] * 3
 
 

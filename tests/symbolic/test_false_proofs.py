@@ -3,6 +3,7 @@
 import pytest
 from sympy import log
 
+from eigencheck.checking import statement
 from eigencheck.claims.catalogue import CLAIMS
 from eigencheck.claims.estimates import power_law
 from eigencheck.language.operators import Slope
@@ -49,3 +50,40 @@ def test_what_moves_with_the_limit_is_no_constant(claim, added):
 def test_the_least_risk_does_not_have_the_slope_of_the_risk():
     false = Limit(Slope(log(test), r), Slope(log(best_test), r), power_law(ridge="fixed-ratio"))
     assert WITNESS.judge(false, Run(brief=True)).outcome != "supports"
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "model"),
+    [
+        # A quantity that moves freely may outgrow an exponential.
+        ("y -> oo", "x > 0, 0 < y < exp(x), x -> oo", None),
+        ("y*exp(-x) -> 0", "x > 0, y > x, x -> oo", None),
+        ("kappa = O(2^n)", "", "power-law"),
+        # It may come ever closer to the edge of a strict condition.
+        ("r = Omega(1)", "r > 0", "power-law"),
+        ("x/(2*y - x) = O(1)", "x > 2, 0 < y < x, y/x > 1/2, x -> oo", None),
+        ("1/(n*(floor(2*r) + 1 - 2*r)) -> 0", "r < 3/4", "power-law"),
+        # A bound with n may have been meant to move the noise.
+        ("test = O(1/n^2)", "delta = 0, 0 <= noise <= 1/n, alpha = 2, beta = 4", "power-law"),
+        # Continuity gives a value only to what has none, and only if every way there agrees.
+        ("x*log(x) + (5 if x == 0 else 0) <= 0", "0 <= x <= 1", None),
+        ("x/y^2 >= 0", "0 <= x <= y", None),
+        ("(x - abs(x))/(x - abs(x)) > 0", "x > 0", None),
+        ("floor(x)/floor(x) = 1", "0 < x < 2", None),
+    ],
+)
+def test_a_false_statement_is_not_proved(text, given, model):
+    assert WITNESS.judge(statement(text, given, model), Run(brief=True)).outcome != "supports"
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "model"),
+    [
+        ("sin(x)/x + abs(sign(x)) <= 1 + sign(x)", "0 <= x <= 1", None),
+        ("sign(sin(m) - a)^2 -> 1", "a real, m integer, m > 0, m -> oo", None),
+        ("sin(pi*n) -> 0", "", "power-law"),
+        ("r -> 0", "delta = exp(-n)", "power-law"),
+    ],
+)
+def test_a_true_statement_is_not_refuted(text, given, model):
+    assert WITNESS.judge(statement(text, given, model), Run(brief=True)).outcome != "refutes"

@@ -219,6 +219,7 @@ def _in_state(
             limit="κ → 0" if state.n == oo else "n → ∞",
             drifting=whole.drifting,
             rates=whole.rates,
+            whole_steps=True,
         )
 
 

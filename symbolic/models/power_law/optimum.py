@@ -126,8 +126,8 @@ class Optimum:
     def solution_of(self, equation: Expr) -> tuple[Expr, bool]:
         """The root in r ∈ [0, 1) or else 0, and whether it is the optimum's, as a multiple of g has."""
         stated = equation.xreplace(self.noise).xreplace({s.r: SPARE})
-        if moves(stated) or stated.has(s.n):
-            raise Unknown("an equation for r depends on n")
+        if moves(stated) or not stated.free_symbols <= {*self.general.symbols}:
+            raise Unknown("an equation for r depends on more than the parameters")
         with suppress(Split, Unknown):
             ratio = self.general.value(stated) / self.general.value(self.slope)
             seen = self.general.samples.signs(ratio)
