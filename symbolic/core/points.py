@@ -8,7 +8,6 @@ from fractions import Fraction
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-import sympy
 from flint import arb, ctx, fmpq
 from sympy import Expr, Rational, S, Symbol, pi
 
