@@ -21,6 +21,8 @@ def print_text(source: str, result: Measurement, forecast: Forecast, fits: Seque
     _line("Source", source)
     if result.labels:
         _line("Labels", result.labels)
+    if result.features:
+        _line("Columns", result.features)
     _line("α", _exponent(result.alpha_fit, result.alpha_interval))
     _line("β", _exponent(result.error_fit.beta if result.error_fit else None, result.beta_interval))
     _line("Noise σ²", _noise(result))

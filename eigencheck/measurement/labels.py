@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
-from ..theory.arguments import Floats, floats, require
+from ..theory.arguments import Floats, Indices, floats, require
 
 LabelKind = Literal["auto", "classes", "values"]
 
 # Whole numbers are classes if they are few, or if they count up from 0 or 1 and recur often enough.
 FEW_CLASSES, POINTS_PER_CLASS, MOST_CLASSES = 20, 10, 2000
+# But a histogram with one hump and a thin tail marks a quantity: codes for classes seldom have one.
+FEWEST_LEVELS, THIN_TAIL, DEEPEST_DIP = 5, 0.1, 0.5
 MISSING = "", "nan", "<NA>", "n/a", "N/A", "#N/A"
 
 
@@ -27,8 +29,9 @@ def targets_from(labels: ArrayLike, kind: LabelKind = "auto") -> tuple[Floats, s
         form = "one-hot rows of {} classes" if _is_one_hot(array) else "{} real-valued targets"
         return floats("labels", array), f"{form.format(array.shape[1])}, with errors summed over columns"
 
-    classes, index = np.unique(array, return_inverse=True)
-    if kind == "values" or (kind == "auto" and not _are_classes(classes, len(array))):
+    classes, index, counts = np.unique(array, return_inverse=True, return_counts=True)
+    categorical = str(getattr(labels, "dtype", "")) == "category"
+    if kind == "values" or (kind == "auto" and not categorical and not _are_classes(classes, counts)):
         return floats("labels", array)[:, None], "one real-valued target"
     if len(classes) > min(MOST_CLASSES, len(array) // 2):
         raise InputError(
@@ -82,9 +85,17 @@ def _is_one_hot(array: Floats) -> bool:
     return bool(np.isin(array, (0, 1)).all() and (array.sum(axis=1) == 1).all())
 
 
-def _are_classes(distinct: NDArray[Any], points: int) -> bool:
+def _are_classes(distinct: NDArray[Any], counts: Indices) -> bool:
     if distinct.dtype.kind == "U":
         return True
     counted = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == len(distinct) - 1
-    likely = len(distinct) <= FEW_CLASSES or (counted and len(distinct) * POINTS_PER_CLASS <= points)
-    return bool(likely and (distinct == distinct.round()).all())
+    likely = len(distinct) <= FEW_CLASSES or (counted and counts.mean() >= POINTS_PER_CLASS)
+    return bool(likely and (distinct == distinct.round()).all() and not _is_one_hump(counts))
+
+
+def _is_one_hump(counts: Indices) -> bool:
+    """A dip counts only beyond two standard errors, which for a count are twice its root."""
+    hump = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    smooth = (counts + 2 * np.sqrt(hump) >= DEEPEST_DIP * hump).all()
+    thin = min(counts[0], counts[-1]) + 1 < THIN_TAIL * counts.max()
+    return bool(len(counts) >= FEWEST_LEVELS and smooth and thin)

@@ -1,8 +1,10 @@
 """From a kernel matrix and labels, or from a learning curve, to exponents and a task."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,7 +30,8 @@ from .exponents import (
 )
 from .given import given_curve
 from .held_out import NotPositiveDefinite, hold_out
-from .labels import LabelKind, targets_from
+from .inputs import read_problem
+from .labels import LabelKind
 from .low_rank import LowRank, factorise, require_semidefinite, ridge_path
 from .result import UNKNOWN, Measurement
 from .screening import Sample, screen
@@ -50,23 +53,43 @@ PATH_POINTS, DIRECT_POINTS = 6000, 2000
 
 
 def measure(
-    kernel: ArrayLike,
-    labels: ArrayLike,
+    data: Any = None,
+    labels: Any = None,
     noise: float | None = None,
     *,
+    target: Hashable | list[Hashable] | None = None,
+    kernel: Any = None,
     labels_as: LabelKind = "auto",
+    intercept: bool | None = None,
+    samples: int | None = None,
     seed: int = 0,
+    **settings: Any,
 ) -> Measurement:
-    """Measure α, β and the noise, and find a task that predicts the held-out error of kernel regression.
+    """Measure α, β and the noise, and forecast the held-out error of kernel regression.
 
-    `kernel` is the square matrix K(xᵢ, xⱼ), not divided by its size. `labels` are classes, one-hot rows or
-    real values; `labels_as` settles which, for whole numbers. `noise` is σ², summed over columns, and is
-    estimated unless it is given. `seed` chooses the training subsets. The order of the rows does not matter.
+        measure(matrix, labels)                  the square matrix K(xᵢ, xⱼ), not divided by its size
+        measure(points, labels, kernel="rbf")    an array or sparse matrix, used as it is
+        measure(frame, target="price")           a data frame, scaled and encoded; the kernel defaults to rbf
+
+    `labels` are classes, one-hot rows or real values; `labels_as` settles which, for whole numbers. `noise`
+    is σ², summed over columns, and is estimated unless it is given. With an `intercept`, the default for a
+    data frame, the labels' mean is subtracted before the fit. Of points or rows at most `samples` are used,
+    4,000 by default, and `settings` go to `kernel_matrix`. `seed` chooses the subsets.
     """
     noise = _noise(noise)
     require("seed", seed, seed >= 0 and float(seed).is_integer(), "a whole number, at least 0")
-    targets, reading = targets_from(labels, labels_as)
-    sample = screen(kernel, targets, int(seed))
+    matrix, targets, reading = read_problem(
+        data,
+        labels,
+        target=target,
+        kernel=kernel,
+        labels_as=labels_as,
+        intercept=intercept,
+        samples=samples,
+        seed=int(seed),
+        settings=settings,
+    )
+    sample = screen(matrix, targets, int(seed))
     if noise is not None and noise > 2 * sample.power:
         raise InputError(f"noise is {noise:g}, but the labels' whole mean square is {sample.power:.3g}")
     with threads_for(len(sample.order)):
@@ -82,7 +105,7 @@ def measure(
         )
     rows = sample.order[:DIRECT_POINTS]
     direct = partial(direct_exponents, sample.kernel[np.ix_(rows, rows)], targets[rows])
-    return replace(result, samples=points, labels=reading, notes=notes, _direct=direct)
+    return replace(result, samples=points, reading=reading, notes=notes, _direct=direct)
 
 
 def measure_curve(

@@ -18,6 +18,7 @@ from .continuation import RATIOS, Continuation
 from .curve import Curve
 from .direct import DirectFit
 from .exponents import QUANTILE, SMALLEST_SIZE, ErrorFit, Exponent, Interval
+from .inputs import Reading
 from .interpolation import Interpolation, SweepFit, compare_sweep, judge_interpolation
 
 UNKNOWN = Interval(math.nan, math.nan)
@@ -57,12 +58,22 @@ class Measurement:
     error_fit: ErrorFit | None = None
     continuation: Continuation | None = None
     noise_confounded: bool = False
-    labels: str | None = None
+    reading: Reading | None = None
     _direct: Callable[[], DirectFit] | None = None
 
     def __repr__(self) -> str:
         numbers = f"alpha={self.alpha:.3f}, beta={self.beta:.3f}, noise={self.noise:.3g}"
         return f"Measurement({numbers}, notes={self.notes})"
+
+    @property
+    def labels(self) -> str | None:
+        """How the labels were read."""
+        return self.reading.labels if self.reading else None
+
+    @property
+    def features(self) -> str | None:
+        """How a table's other columns were read."""
+        return self.reading.features if self.reading else None
 
     @property
     def alpha(self) -> float:

@@ -100,10 +100,8 @@ def test_an_interrupted_run_resumes_and_other_data_is_not_mixed_in(monkeypatch, 
 
     with pytest.raises(KeyboardInterrupt):
         ec.kernel_matrix("ntk", POINTS, checkpoint=tmp_path, progress=interrupted)
-    calls, tile = [], kernels._network_tile
-    monkeypatch.setattr(
-        kernels, "_network_tile", lambda *args, **more: calls.append(1) or tile(*args, **more)
-    )
+    calls, tile = [], kernels._network
+    monkeypatch.setattr(kernels, "_network", lambda *args, **more: calls.append(1) or tile(*args, **more))
     resumed = ec.kernel_matrix("ntk", POINTS, checkpoint=tmp_path)
     assert len(calls) == 10 - 4
     assert resumed == pytest.approx(whole, abs=1e-14)

@@ -1,0 +1,123 @@
+"""A data frame's columns as points, by scikit-learn's imputer, scaler and one-hot encoder."""
+
+from collections.abc import Hashable, Sequence
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+
+from ..errors import InputError
+from ..theory.arguments import Floats
+
+# A column's rarer categories are pooled, so that free text cannot add a dimension for every row.
+MOST_CATEGORIES = 100
+# Text is taken for spoilt numbers if this share of its distinct values are numbers.
+MOSTLY_NUMBERS = 0.9
+NAMES_SHOWN = 6
+
+
+class Features(NamedTuple):
+    """`preprocessor` is fitted, and turns other rows into points too. `reading` says what it does."""
+
+    points: Floats
+    preprocessor: ColumnTransformer
+    reading: str
+
+
+def split_target(frame: Any, target: Hashable | list[Hashable]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The features and the labels, of the rows that have a label."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(
+            f"target names a column, so data must be a pandas DataFrame, not {type(frame).__name__}"
+        )
+    _require_distinct_names(frame)
+    names = target if isinstance(target, list) else [target]
+    for name in names:
+        if name not in frame.columns:
+            columns = [str(column) for column in frame.columns]
+            close = get_close_matches(str(name), columns, n=1)
+            hint = f"Did you mean {close[0]!r}?" if close else f"It has {_listed(columns)}"
+            raise InputError(f"the table has no column {name!r}. {hint}")
+    labelled = frame.dropna(subset=names)
+    return labelled.drop(columns=names), labelled[names]
+
+
+def encode(frame: pd.DataFrame) -> Features:
+    """Numbers and dates are standardised. A missing one becomes the median, flagged in a new column."""
+    _require_distinct_names(frame)
+    kinds = [_kind(name, column) for name, column in frame.items()]
+    places = {kind: [place for place, its in enumerate(kinds) if its == kind] for kind in kinds}
+    if not places.keys() - {"constant"}:
+        raise InputError("the table has no column that varies, other than the target")
+
+    numbers = make_pipeline(
+        FunctionTransformer(_as_numbers),
+        SimpleImputer(strategy="median", add_indicator=True),
+        StandardScaler(),
+    )
+    categories = make_pipeline(
+        FunctionTransformer(_as_text),
+        OneHotEncoder(max_categories=MOST_CATEGORIES, handle_unknown="infrequent_if_exist"),
+    )
+    preprocessor = ColumnTransformer(
+        [
+            ("numbers", numbers, places.get("number", [])),
+            ("categories", categories, places.get("category", [])),
+        ],
+        sparse_threshold=0,
+    )
+    points = preprocessor.fit_transform(frame.rename(columns=str))
+
+    parts = [
+        f"{treatment} {_listed(frame.columns[places[kind]])}"
+        for kind, treatment in [("number", "standardised"), ("category", "one-hot"), ("constant", "left out")]
+        if kind in places
+    ]
+    if missing := int(frame.iloc[:, places.get("number", [])].isna().sum(axis=None)):
+        parts.append(f"missing numbers ({missing:,}) set to their medians, and flagged")
+    return Features(points, preprocessor, "; ".join(parts))
+
+
+def _kind(name: Hashable, column: pd.Series) -> str:
+    column = column.infer_objects()
+    if column.nunique(dropna=False) < 2:
+        return "constant"
+    if column.dtype.kind in "iufmM":
+        if np.isinf(_as_numbers(column.to_frame())).any():
+            raise InputError(f"column {name!r} holds an infinite value")
+        return "number"
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        values = pd.Series(column.dropna().astype(str).unique())
+        words = values[pd.to_numeric(values, errors="coerce").isna()]
+        if 0 < len(words) <= (1 - MOSTLY_NUMBERS) * len(values):
+            raise InputError(
+                f"column {name!r} holds numbers, but also {words.iloc[0]!r}. "
+                "Leave such entries empty, or make the column categorical"
+            )
+        if words.empty and len(values):
+            return "number"
+    return "category"
+
+
+def _as_numbers(frame: pd.DataFrame) -> Floats:
+    columns = (pd.to_numeric(column).astype(float).mask(column.isna()) for _, column in frame.items())
+    return np.column_stack(list(columns))
+
+
+def _as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.astype(str).mask(frame.isna(), "")
+
+
+def _require_distinct_names(frame: pd.DataFrame) -> None:
+    if frame.columns.has_duplicates:
+        raise InputError(f"the table has two columns named {frame.columns[frame.columns.duplicated()][0]!r}")
+
+
+def _listed(names: Sequence[Hashable]) -> str:
+    shown = ", ".join(map(str, names[:NAMES_SHOWN]))
+    return shown if len(names) <= NAMES_SHOWN else f"{shown} and {len(names) - NAMES_SHOWN:,} more"

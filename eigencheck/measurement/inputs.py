@@ -1,0 +1,123 @@
+"""From a kernel matrix, points or a table to one regression problem, with a record of how it was read."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..errors import InputError
+from ..theory.arguments import Floats, require
+from .labels import LabelKind, targets_from
+from .screening import FEWEST_SAMPLES, MOST_SAMPLES
+
+DEFAULT_SAMPLES = 4000
+TABLE_KERNEL = "rbf"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`intercept` is the labels' mean, where it was subtracted. `kernel` is a name, or None for a matrix."""
+
+    labels: str
+    features: str | None = None
+    preprocessor: Any = None
+    kernel: str | None = None
+    bandwidth: float | None = None
+    intercept: Floats | None = None
+
+    def scikit_learn(self, ridge: float) -> str:
+        """The same regression as scikit-learn takes it. Its own "laplacian" uses another distance."""
+        kernel = '"linear"' if self.kernel == "linear" else '"precomputed"'
+        if self.bandwidth is not None and self.kernel == "rbf":
+            kernel = f'"rbf", gamma={1 / (2 * self.bandwidth**2):.4g}'
+        elif self.bandwidth is not None:
+            kernel = f"Matern(length_scale={self.bandwidth:.4g}, nu=0.5)"
+        model = f"KernelRidge(kernel={kernel}, alpha={ridge:.3g})"
+        if self.intercept is None:
+            return model
+        return f"TransformedTargetRegressor({model}, transformer=StandardScaler(with_std=False))"
+
+
+def read_problem(
+    data: Any,
+    labels: Any,
+    *,
+    target: Hashable | list[Hashable] | None,
+    kernel: Any,
+    labels_as: LabelKind,
+    intercept: bool | None,
+    samples: int | None,
+    seed: int,
+    settings: dict[str, Any],
+) -> tuple[Any, Floats, Reading]:
+    """The kernel matrix, the targets and how they were read. The arguments are those of `measure`."""
+    if kernel is not None and not isinstance(kernel, str):
+        if data is not None:
+            raise InputError("with data, kernel must be a name such as 'rbf', not a matrix")
+        data, kernel = kernel, None
+    if isinstance(labels, str) and target is None:
+        target, labels = labels, None
+    if data is None or (labels is None) == (target is None):
+        raise InputError(
+            "give a kernel matrix or points with their labels, or a table with its target column"
+        )
+
+    origin = ""
+    if target is not None:
+        from .features import split_target
+
+        rows, (data, labels) = len(data), split_target(data, target)
+        kernel, origin = kernel or TABLE_KERNEL, f"{', '.join(map(repr, labels.columns))}: "
+        if unlabelled := rows - len(data):
+            origin += f"missing in {unlabelled:,} rows, which are left out; "
+        labels = labels.squeeze(axis="columns")
+    targets, phrase = targets_from(labels, labels_as)
+    reading = Reading(origin + phrase)
+
+    if kernel is None:
+        for name, value in {"samples": samples, **settings}.items():
+            if value is not None:
+                raise InputError(f"{name} is for points or a table, so it needs a kernel's name or a target")
+        matrix = data.toarray() if sparse.issparse(data) else data
+    else:
+        matrix, targets, reading = _from_points(data, targets, reading, kernel, samples, seed, settings)
+
+    if intercept or (intercept is None and reading.preprocessor is not None):
+        mean = targets.mean(axis=0)
+        targets = targets - mean
+        reading = replace(reading, labels=f"{reading.labels}; the mean is the intercept", intercept=mean)
+    return matrix, targets, reading
+
+
+def _from_points(
+    points: Any,
+    targets: Floats,
+    reading: Reading,
+    kernel: str,
+    samples: int | None,
+    seed: int,
+    settings: dict[str, Any],
+) -> tuple[Floats, Floats, Reading]:
+    from .kernels import RADIAL, as_points, kernel_matrix, median_distance
+
+    samples = DEFAULT_SAMPLES if samples is None else samples
+    valid = FEWEST_SAMPLES <= samples <= MOST_SAMPLES and float(samples).is_integer()
+    require("samples", samples, valid, f"a whole number from {FEWEST_SAMPLES} to {MOST_SAMPLES:,}")
+    is_table = hasattr(points, "columns") and hasattr(points, "iloc")
+    points = points if is_table else as_points(kernel, "points", points)
+    if points.shape[0] != len(targets):
+        raise InputError(f"there are {points.shape[0]:,} points, but {len(targets):,} labels")
+    if len(targets) > samples:
+        rows = np.random.default_rng(seed).permutation(len(targets))[: int(samples)]
+        points, targets = points.iloc[rows] if is_table else points[rows], targets[rows]
+    if is_table:
+        from .features import encode
+
+        points, preprocessor, phrase = encode(points)
+        reading = replace(reading, features=phrase, preprocessor=preprocessor)
+    if kernel in RADIAL and settings.get("bandwidth") is None:
+        settings = settings | {"bandwidth": median_distance(points)}
+    matrix = kernel_matrix(kernel, points, **settings)
+    return matrix, targets, replace(reading, kernel=kernel, bandwidth=settings.get("bandwidth"))
