@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+from ..errors import InputError
+from ..files import same_file
+
 
 def report(
     files: Annotated[
@@ -31,5 +34,13 @@ def report(
 
     first = paths[0]
     folder = out or (first.parent if first.name == "report.json" else first.with_name(f"{first.stem}-report"))
-    write_report(merge(reports) if len(reports) > 1 else reports[first], folder)
+    saved = folder / "report.json"
+    in_place = same_file(saved, first)
+    # A merge keeps all of its first file, but only the evidence of the others.
+    if not in_place and any(same_file(saved, path) for path in paths):
+        raise InputError(f"the merged report would replace the input {saved}: choose another --out")
+    if len(reports) > 1:
+        write_report(merge(reports), folder)
+    else:
+        write_report(reports[first], folder, pages_only=in_place)
     typer.echo(f"Wrote {folder / 'report.html'}, with report.md, report.json and errata.tex beside it.")

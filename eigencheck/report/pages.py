@@ -17,15 +17,22 @@ from .difference import side_by_side
 from .font import embedded_font
 from .graph import graphs
 from .markup import duration, environment
+from .ownership import require_replaceable, sealed
 from .pictures import FILE_NAME, Pictures, macros
 
 FIGURES = "figures"
 
 
-def write_report(report: dict[str, Any], folder: Path) -> None:
-    """Nothing is replaced until every file is written in full. Only our own unused figures are deleted."""
+def write_report(report: dict[str, Any], folder: Path, *, pages_only: bool = False) -> None:
+    """Nothing is replaced until every file is written in full. Only our own unused figures are deleted.
+
+    `pages_only` leaves the folder's report.json alone, for when the report was read from it.
+    """
+    require_replaceable(folder)
     report = report | _benchmarks(folder / "benchmarks.json")
-    files = {folder / name: text for name, text in render(report).items()}
+    files = {folder / name: sealed(name, text) for name, text in render(report).items()}
+    if pages_only:
+        del files[folder / "report.json"]
     for path in files:
         if path.is_dir():
             raise InputError(f"{path} is a folder, so the report cannot be written there")

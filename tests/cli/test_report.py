@@ -128,3 +128,66 @@ def test_a_missing_or_oversized_file_is_refused(run, monkeypatch):
     assert "absent.json" in run("absent.json")[1]
     monkeypatch.setattr(schema, "MAX_BYTES", 100)
     assert "larger than the limit" in run("report.json", report=sample())[1]
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("report.md", "# A machine check of “my thesis”\n\nNotes."),
+        ("report.html", "<!doctype html><title>Mine</title>"),
+        ("errata.tex", r"\documentclass{article}"),
+        ("report.json", '{"schema": 1, "claims": ["mine"]}'),
+        ("report.json", "[1, 2]"),
+        ("report.json", "not JSON"),
+    ],
+)
+def test_a_users_own_file_is_never_replaced(run, tmp_path, name, text):
+    (out := tmp_path / "out").mkdir()
+    (out / name).write_text(text, "utf-8")
+    status, message = run("run.json", "--out", "out", run=sample())
+    assert status == 2
+    assert f"would replace {name}, which eigencheck did not write" in message
+    assert contents(out) == {out / name: text.encode()}
+
+
+@pytest.mark.parametrize("name", ["report.md", "report.html", "errata.tex"])
+@pytest.mark.parametrize("edit", [lambda text: text + b"A note.", lambda text: text.replace(b"80", b"81", 1)])
+def test_a_page_that_was_edited_is_kept(run, tmp_path, name, edit):
+    assert run("report.json", report=sample()) == (0, "")
+    (tmp_path / name).write_bytes(edit((tmp_path / name).read_bytes()))
+    before = contents(tmp_path)
+    assert f"would replace {name}" in run("report.json")[1]
+    assert contents(tmp_path) == before
+
+
+RELEASE_OPENINGS = {
+    "report.md": "# A machine check of “More is Better in Modern Machine Learning”\n\n"
+    "Each verdict is about the statement as printed in the text that was checked.",
+    "errata.tex": "\n% Written by eigencheck. Compile with pdflatex.\n",
+    "report.html": '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+    '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'">\n'
+    "<title>A machine check of “More is Better in Modern Machine Learning”</title>",
+}
+
+
+def test_pages_of_the_first_release_or_with_windows_line_ends_are_ours(run, tmp_path):
+    for name, text in RELEASE_OPENINGS.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    assert run("report.json", report=sample()) == (0, "")
+    written = contents(tmp_path)
+    for name in RELEASE_OPENINGS:
+        (tmp_path / name).write_bytes(written[tmp_path / name].replace(b"\n", b"\r\n"))
+    assert run("report.json") == (0, "")
+    assert contents(tmp_path) == written
+
+
+def test_inputs_are_not_written_over(run, tmp_path):
+    assert run("report.json", report=sample()) == (0, "")
+    assert (tmp_path / "report.json").read_text() == json.dumps(sample())
+    status, message = run("gpu.json", "report.json", "--out", ".", gpu=gpu(claim("eq-999")))
+    assert (status, saved(tmp_path)) == (2, sample())
+    assert "would replace the input report.json" in message
