@@ -1,5 +1,6 @@
 """`eigencheck predict`."""
 
+from ..files import require_output
 from . import options
 
 TABLE_COLUMNS = "n", "k", "ridge", "noise", "test", "train", "fitting_ratio", "kappa", "gamma"
@@ -28,6 +29,7 @@ def predict(
     from .rows import print_rows
     from .sweep import Sweep
 
+    require_output("--plot", plot, [spectrum])
     sweep = Sweep.parse(n, k, ridge)
     prediction = sweep.predict(options.task_from(alpha, beta, modes, spectrum, noise), noise, relative_noise)
     if plot is not None:

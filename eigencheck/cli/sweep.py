@@ -50,8 +50,24 @@ class Sweep:
 
 
 def _values(option: str, texts: Sequence[str]) -> Floats:
+    for text in texts:
+        if _may_be_one_number(option, text):
+            raise InputError(
+                f"{option} {text} could be one number or a list. Write a number without commas, "
+                f"or give {option} once for each value"
+            )
     items = re.split(r"[,;\s]+", re.sub(r"\s*:\s*", ":", ",".join(texts)).strip(",; "))
     return np.concatenate([_range(option, item) if ":" in item else [_value(option, item)] for item in items])
+
+
+def _may_be_one_number(option: str, text: str) -> bool:
+    """1,024 and 0,01 are no lists. Nor, most likely, are the sizes 2,500 and 16,384; but 64,256 is one."""
+    if re.search(r"\d,0\d", text):
+        return True
+    if option == "--ridge":
+        return False
+    grouped = [part for part in text.strip().split(":") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", part)]
+    return any(part[1] == "," or int(part.replace(",", "")).bit_count() == 1 for part in grouped)
 
 
 def _value(option: str, text: str) -> float:
@@ -60,9 +76,9 @@ def _value(option: str, text: str) -> float:
     try:
         value = float(text.replace("∞", "inf"))
     except ValueError:
-        forms = "a number, a list A,B,C or a range START:STOP:COUNT" + ", or 'optimal'" * (
-            option == "--ridge"
-        )
+        forms = "a number, a list A,B,C or a range START:STOP:COUNT"
+        if option == "--ridge":
+            forms += ", or 'optimal'"
         raise InputError(f"{option} has {text!r}, but takes {forms}") from None
     valid, rule = {
         "--n": (0 < value < math.inf, "finite and above 0"),

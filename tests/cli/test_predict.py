@@ -72,6 +72,12 @@ def test_ranges_of_sizes_are_whole_and_distinct():
     assert Sweep.parse(["1"], ["8 : 2 : 3; 5"], None).k.tolist() == [8, 4, 2, 5]
 
 
+def test_lists_that_are_no_grouped_number():
+    sweep = Sweep.parse(["64,256", "1,10,100", "2, 500"], ["200,251"], ["0,0.01", "1,100"])
+    assert sweep.n.tolist() == [64, 256, 1, 10, 100, 2, 500]
+    assert (sweep.k.tolist(), sweep.ridge.tolist()) == ([200, 251], [0, 0.01, 1, 100])
+
+
 def test_a_spectrum_file_and_a_saved_task(run, tmp_path):
     (tmp_path / "spectrum.tsv").write_text("eigenvalue\ttarget_power\tmultiplicity\n2\t1\t5\n")
     ec.Task([2], [1], [5], noise=3).save(tmp_path / "task.json")
@@ -90,7 +96,12 @@ def test_a_spectrum_file_and_a_saved_task(run, tmp_path):
         (f"{LAW} --n 5 --noise nan", "noise is nan"),
         (f"{LAW} --n ten", "--n has 'ten'"),
         (f"{LAW} --n inf", "--n has inf, but must be finite"),
-        (f"{LAW} --n 1,000", "--n has 000"),
+        (f"{LAW} --n 1,024", "--n 1,024 could be one number or a list"),
+        (f"{LAW} --n 2,500", "one number or a list"),
+        (f"{LAW} --n 10:1,500:3", "one number or a list"),
+        (f"{LAW} --n 5 --k 16,384", "--k 16,384 could be one number"),
+        (f"{LAW} --n 5 --ridge 0,01", "--ridge 0,01 could be one number"),
+        (f"{LAW} --n 5,6 --plot absent/a.png", "folder is missing"),
         (f"{LAW} --n 5 --k optimal", "--k has 'optimal'"),
         (f"{LAW} --n 5 --ridge -1", "--ridge has -1, but must be at least 0"),
         (f"{LAW} --n 5 --ridge 0:1:5", "finite ends above 0"),
