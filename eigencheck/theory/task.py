@@ -20,6 +20,9 @@ from .tail import require_index
 # Negative eigenvalues down to this share of the largest count as zero. It is wide enough for a
 # single-precision eigensolver, whose output often arrives as text or as float64.
 ROUNDING = 1e-5
+# Rounding scatters zero eigenvalues to both sides. On Gram matrices of low rank the largest positive one
+# is about the size of the most negative, and seldom more than this many times it.
+SCATTER = 5
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -28,6 +31,7 @@ class Task:
 
     `target_power` is v², summed over a level's modes and over the outputs of a vector-valued target; give
     one column an output to have them summed. `noise` is σ². `rank` counts the modes with λ > 0.
+    Negative eigenvalues reveal the level of rounding, and those within it, of either sign, become 0.
     """
 
     eigenvalues: Floats
@@ -151,7 +155,7 @@ def _eigenvalues(values: ArrayLike) -> Floats:
         require("eigenvalues", levels, np.isfinite(levels), "finite")
         least = 0 - ROUNDING * highest
         require("eigenvalues", levels, levels >= least, f"at least 0 (rounding explains down to {least:.2g})")
-        levels[levels < 0] = 0
+        levels[levels <= -SCATTER * lowest] = 0
     return levels
 
 

@@ -61,7 +61,20 @@ def test_eigenvalues_negative_by_rounding_are_zero():
     factor = np.random.default_rng(0).normal(size=(60, 5)).astype(np.float32)
     eigenvalues = np.linalg.eigvalsh(factor @ factor.T)
     assert eigenvalues.min() < 0
-    assert ec.Task(eigenvalues, np.ones(60)) == ec.Task(np.maximum(eigenvalues, 0), np.ones(60))
+    assert ec.Task(eigenvalues, np.ones(60)).eigenvalues.tolist() == [0] * 55 + eigenvalues[55:].tolist()
+
+
+def test_rounding_noise_does_not_count_towards_the_rank():
+    factor = np.random.default_rng(0).normal(size=(300, 100))
+    eigenvalues = np.linalg.eigvalsh(factor @ factor.T / 300)
+    task = ec.Task(eigenvalues, np.r_[np.zeros(200), np.ones(100)], noise=0.1)
+    # Least squares on 100 features has the error σ² n/(n − 100).
+    assert ec.predict(task, [200, 251]).test == pytest.approx([0.2, 0.1 * 251 / 151])
+
+
+def test_small_eigenvalues_above_any_revealed_rounding_are_kept():
+    assert ec.Task([1, 1e-300, 0], np.ones(3)).rank == 2
+    assert ec.Task([1, 1e-15, 1e-17, -1e-17], np.ones(4)).rank == 2
 
 
 def test_outputs_are_summed_and_huge_integers_are_welcome():
