@@ -1,15 +1,13 @@
-"""Named numeric columns from CSV, TSV and NumPy files, as people save them."""
+"""The one reader of tables in text and workbooks. It logs what it reads, and the commands print that."""
 
 import csv
-import difflib
 import io
-import json
+import logging
 import re
-from array import array
-from collections.abc import Iterator, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,23 +15,95 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError
+from .formats import MEMORY_PER_BYTE, MEMORY_PER_CELL, read_text, unread
+from .layout import COMMENT, are_distinct_counts, are_row_numbers, find_layout, number
 from .theory.arguments import EntryError, Floats, floats
 
-ZIP = b"PK\x03\x04"
-MAX_BYTES = 2**31
-MAX_TITLE_LINES = 200
-# A spreadsheet's #N/A or #### is a broken number, not a comment.
-COMMENT = re.compile(r"[#%](?![A-Z][A-Z/]|#+$)")
-SEPARATORS = "\t;,| "
+LOG = logging.getLogger(__name__)
+# pandas' name for an index that it has read back as a column.
+INDEX = re.compile(r"Unnamed: \d+(\.\d+)?")
+IDENTIFIER = re.compile(r"(?i:index|idx|row.?names|(.*[\W_])?id)|.*[a-z]I[Dd]")
+DECORATED_NUMBER = re.compile(r"\W*\d+([.,'’\s]\d{3})*([.,]\d+)?([eE][-+]?\d+)?[^\d.]*|\D*\d+[.,]\d+\D*")
+# Text such as 1st, 2nd or 10+ names categories only if it takes few values, and few of its cells are numbers.
+MOST_NUMERIC_CATEGORIES, NUMERIC_SHARE = 20, 0.9
 
 
-@dataclass(frozen=True)
+@dataclass
 class Table:
-    """Columns of equal length. `rows` holds the file's own number for each row, counted from 1."""
+    """`rows` holds the file's own number for each row. `index` holds the columns that name the rows."""
 
-    path: Path
-    columns: dict[str, Floats]
-    rows: Sequence[int]
+    source: str
+    columns: dict[str, NDArray[Any]]
+    rows: NDArray[np.intp]
+    headed: bool = False
+    decimal: str = "."
+    left_out: list[str] = field(default_factory=list)
+    index: list[NDArray[Any]] = field(default_factory=list)
+
+    def values(self, name: str) -> NDArray[Any]:
+        """Floats, or else text. Missing cells are NaN. Numbers with a flaw are never taken for text."""
+        if (column := self.columns[name]).dtype != object:
+            return floats(f"{self.source}: {name}", column)
+        cells = [unicodedata.normalize("NFC", str(cell)).strip() for cell in column]
+        numbers = [number(cell, self.decimal) for cell in cells]
+        words = [cell for cell, value in zip(cells, numbers, strict=True) if value is None]
+        if not words:
+            return np.array(numbers, float)
+        plain = sum(value is not None and not np.isnan(value) for value in numbers)
+        alike, filled = plain + sum(map(bool, map(DECORATED_NUMBER.fullmatch, words))), plain + len(words)
+        if plain >= NUMERIC_SHARE * filled or (
+            2 * alike > filled and len(set(cells)) > MOST_NUMERIC_CATEGORIES
+        ):
+            raise self._not_a_number(name, numbers.index(None))
+        return np.where(np.isnan([value or 0 for value in numbers]), np.nan, np.array(cells, object))
+
+    def numbers(self, name: str) -> Floats:
+        if (values := self.values(name)).dtype == object:
+            words = (number(str(cell).strip(), self.decimal) is None for cell in self.columns[name])
+            raise self._not_a_number(name, list(words).index(True))
+        self.require(name, ~np.isnan(values), "is missing (empty or NaN)")
+        return values
+
+    def require(self, name: str, valid: NDArray[np.bool_], complaint: str) -> None:
+        if not valid.all():
+            raise InputError(f"{self.source}, row {self.rows[np.argwhere(~valid)[0, 0]]}: {name} {complaint}")
+
+    def _not_a_number(self, name: str, place: int) -> InputError:
+        cell = str(self.columns[name][place])[:60]
+        mark = "comma, like the others" if self.decimal == "," else "point"
+        return InputError(
+            f"{self.source}, row {self.rows[place]}: {name} is {cell!r}, but must "
+            f"be a plain number with a decimal {mark}, and no units or grouping of thousands"
+        )
+
+    def drop(self, name: str, reason: str) -> NDArray[Any]:
+        self.left_out.append(f"{name!r} ({reason})")
+        return self.columns.pop(name)
+
+    def drop_index(self, keep: Sequence[str] = ()) -> None:
+        """Move to `index` the columns that only number or name the rows. One column always stays."""
+        for name, column in list(self.columns.items()):
+            if (
+                name not in keep
+                and len(self.columns) > 1
+                and column.dtype == object
+                and len(set(column)) == 1
+            ):
+                self.drop(name, "the same text in every row")
+        candidates = list(self.columns) if self.headed else list(self.columns)[:1]
+        found = [name for name in candidates if name not in keep and self._is_index(name)]
+        found.sort(key=lambda name: not IDENTIFIER.fullmatch(name))
+        self.index += [self.drop(name, "an index") for name in found[: len(self.columns) - 1]]
+
+    def _is_index(self, name: str) -> bool:
+        column, named = self.columns[name], IDENTIFIER.fullmatch(name)
+        if column.dtype == object:
+            return 2 < len(column) == len(set(column)) and bool(named or self.values(name).dtype == object)
+        return are_distinct_counts(column) if named else are_row_numbers(column)
+
+    def report(self, roles: str) -> None:
+        left_out = f"; left out {listed(self.left_out)}" if self.left_out else ""
+        LOG.info("Read %s: %s rows; %s%s.", self.source, f"{len(self.rows):,}", roles, left_out)
 
     @contextmanager
     def blamed(self, **column_of_argument: str) -> Iterator[None]:
@@ -42,252 +112,71 @@ class Table:
             yield
         except InputError as error:
             if isinstance(error, EntryError) and error.index:
-                column = column_of_argument.get(error.name, error.name)
-                row = self.rows[error.index[0]]
-                raise InputError(f"{self.path}, row {row}: {column} {error.complaint}") from None
-            raise InputError(f"{self.path}: {error}") from None
+                column, row = column_of_argument.get(error.name, error.name), self.rows[error.index[0]]
+                raise InputError(f"{self.source}, row {row}: {column} {error.complaint}") from None
+            raise InputError(f"{self.source}: {error}") from None
+
+
+def listed(items: Sequence[str], most: int = 12) -> str:
+    return ", ".join(items if len(items) <= most else [*items[:3], "…", items[-1]])
 
 
 def read_table(
-    path: Path,
-    required: Sequence[str],
-    optional: Sequence[str] = (),
-    aliases: Mapping[str, str] | None = None,
+    path: Path, is_wanted: Callable[[str], object] = lambda cell: False, numbered: bool = True
 ) -> Table:
-    """Read the `required` columns and whichever `optional` ones are there; ignore the rest.
+    """Every column of a text file or a workbook. `is_wanted` and `numbered` help to find the header."""
+    import pandas as pd
 
-    Names match whatever their case, spacing or plural, and `aliases` maps other names to them. A file
-    that names no column must hold just these, in this order. NaN and infinities are left for the caller.
-    """
-    wanted = _Wanted(path, required, optional, aliases or {})
-    if path.suffix.lower() in (".npy", ".npz"):
-        table = _from_arrays(read_arrays(path), wanted)
-    else:
-        table = _from_text(read_text(path), wanted)
-    if not table.rows:
-        raise InputError(f"{path} has no rows of numbers")
+    from .simulation.host import free_memory, require_memory
+
+    text, source = read_text(path)
+    if re.match(r'\s*(\{\s*"|\[\s*[-\d\[{])', text):
+        raise unread(path, "JSON, or a printed array")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("−", "-")
+    try:
+        layout = find_layout(text, is_wanted, numbered)
+        *top, text = text.split("\n", layout.start) + [""] * (text.count("\n") < layout.start)
+        text, comments = COMMENT.subn("", text) if re.search("[#%`]", text) else (text, 0)
+        cells = text.count(layout.separator) + text.count("\n")
+        require_memory(MEMORY_PER_BYTE * len(text) + MEMORY_PER_CELL * cells, free_memory(), "reading it")
+        # Blank lines stand in for those above the data, so that pandas counts rows as the file does.
+        frame = pd.read_csv(
+            io.BytesIO(("\n" * layout.start + text).encode()),
+            sep=layout.separator.replace(" ", r"\s+"),
+            decimal=layout.decimal,
+            names=range(layout.width),
+            index_col=False,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            keep_default_na=False,
+            na_values=[""],
+            low_memory=False,
+        ).dropna(how="all")
+    except (ValueError, csv.Error) as error:
+        raise InputError(f"{source}: {str(error).rpartition('C error: ')[2].strip()}") from None
+    except MemoryError:
+        raise InputError(f"{source} does not fit in the memory that is free") from None
+    if frame.empty:
+        raise InputError(f"{source} has no rows of data")
+
+    table = Table(source, {}, frame.index.to_numpy() + 1, bool(layout.header), layout.decimal)
+    if skipped := comments + sum(bool(line.strip("\t;,| ")) for line in top) - table.headed:
+        table.left_out.append(f"{skipped} line{'s' if skipped > 1 else ''} of titles or comments")
+    for place, column in frame.items():
+        name, filled = "".join(layout.header[place : place + 1]), column.notna().to_numpy()
+        if table.headed and not name and any(layout.header[:place]):
+            table.require(f"column {place + 1}", ~filled, "has a value, but the header has no name for it")
+        elif name or filled.any():
+            label = f"{name} (column {place + 1})" if name in table.columns else name or f"column {place + 1}"
+            table.columns[label] = column.to_numpy()
+            if table.headed and (not name or INDEX.fullmatch(name)):
+                table.index.append(table.drop(label, "an index"))
+    if not table.columns:
+        raise InputError(f"{source} has no columns of data")
     return table
 
 
-def read_text(path: Path) -> str:
-    _limit_size(path, path.stat().st_size)
-    content = path.read_bytes()
-    return content.decode(json.detect_encoding(content), errors="replace")
-
-
-def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
-    """The arrays of an .npz file, or the one array of an .npy file under the name ''."""
-    with open_numpy(path, MAX_BYTES) as arrays:
-        _limit_size(path, path.stat().st_size)
-        return {name: np.asarray(values) for name, values in arrays.items()}
-
-
-@contextmanager
-def open_numpy(path: Path, most_unpacked: int) -> Iterator[Mapping[str, NDArray[Any]]]:
-    """An .npz file's arrays load on use. An .npy file's is mapped, so a large one takes no memory."""
-    with path.open("rb") as file:
-        try:
-            if not file.peek(len(ZIP)).startswith(ZIP):
-                yield {"": np.lib.format.open_memmap(path, "r")}
-                return
-            with np.load(file, allow_pickle=False) as archive:
-                members = archive.zip.infolist()
-                if any(member.filename.endswith(".pkl") for member in members):
-                    raise pickle_error(path)
-                _limit_size(path, sum(member.file_size for member in members), most_unpacked)
-                yield archive
-        except InputError:
-            raise
-        except Exception as error:  # Damage shows in many ways, in zipfile, zlib and NumPy's header parser.
-            if isinstance(error, ValueError) and "object" in str(error).casefold():
-                raise pickle_error(path) from None
-            raise InputError(f"{path} is truncated or damaged: {error}") from None
-
-
-def pickle_error(path: Path) -> InputError:
-    return InputError(
-        f"{path} is or holds a pickle, which is never loaded, since it can run code. "
-        "Save plain numbers or strings with numpy.save"
-    )
-
-
-def _limit_size(path: Path, size: int, limit: int | None = None) -> None:
-    if size > (limit := limit or MAX_BYTES):
-        raise InputError(f"{path} holds {size / 2**30:.1f} GiB, but the limit is {limit >> 30} GiB")
-
-
-def _plain(name: str) -> str:
-    """'# Target Powers (v²)' and 'target_power' are one name."""
-    letters = re.sub(r"(?<=\S)\s*[(\[].*[)\]]|[\W_]", "", name.casefold())
+def plain_name(name: str) -> str:
+    """'Target Powers (v²)' and 'target_power' are one name."""
+    letters = re.sub(r"(?<=\S)\s*[(\[].*[)\]]|[\W_]", "", name[:200].casefold())
     return re.sub(r"ies$", "y", letters).removesuffix("s")
-
-
-@dataclass(frozen=True)
-class _Wanted:
-    """Decides which of a file's columns is which."""
-
-    path: Path
-    required: Sequence[str]
-    optional: Sequence[str]
-    aliases: Mapping[str, str]
-
-    @property
-    def names(self) -> list[str]:
-        return [*self.required, *self.optional]
-
-    def meanings(self, header: Sequence[str]) -> list[str | None]:
-        known = {_plain(alias): name for alias, name in self.aliases.items()}
-        known |= {_plain(name): name for name in self.names}
-        return [known.get(_plain(cell)) for cell in header]
-
-    def count_in(self, header: Sequence[str]) -> int:
-        return len(set(self.meanings(header)) - {None})
-
-    def by_name(self, header: Sequence[str]) -> dict[str, int]:
-        meanings = self.meanings(header)
-        others = {_plain(cell): cell for cell, meaning in zip(header, meanings, strict=True) if not meaning}
-        for name in self.names:
-            if meanings.count(name) > 1:
-                raise InputError(f"{self.path} has more than one column for {name}")
-            # A misspelt optional column would otherwise be dropped in silence.
-            if name not in meanings and (close := difflib.get_close_matches(_plain(name), others, 1, 0.8)):
-                raise InputError(f"{self.path} has a column {others[close[0]]!r}: should it be {name}?")
-            if name not in meanings and name in self.required:
-                raise InputError(f"{self.path} has no column {name}; it has {str(list(header))[:200]}")
-        return {name: meanings.index(name) for name in self.names if name in meanings}
-
-    def fits(self, width: int) -> bool:
-        return len(self.required) <= width <= len(self.names)
-
-    def unnamed(self, reason: str) -> InputError:
-        optional = f" and optionally {', '.join(self.optional)}" if self.optional else ""
-        return InputError(f"{self.path} {reason}: name its columns {', '.join(self.required)}{optional}")
-
-    def by_position(self, values: Floats, rows: Sequence[int]) -> Table:
-        length, width = values.shape
-        if not self.fits(width):
-            raise self.unnamed(f"has {width} unnamed column{'s' * (width != 1)}")
-        if length > 1 and values[0, 0] in (0, 1) and np.all(np.diff(values[:, 0]) == 1):
-            raise self.unnamed("has unnamed columns, of which the first may be an index")
-        return Table(self.path, dict(zip(self.names, values.T, strict=False)), rows)
-
-
-def _from_arrays(arrays: Mapping[str, NDArray[Any]], wanted: _Wanted) -> Table:
-    path = wanted.path
-    first: NDArray[Any] = next(iter(arrays.values()), np.empty(0))
-    if len(arrays) == 1 and first.dtype.names:
-        arrays = {name: first[name] for name in first.dtype.names}
-    elif len(arrays) == 1 and first.ndim == 2 and not wanted.count_in(list(arrays)):
-        if first.size and wanted.fits(first.shape[0]) and wanted.fits(first.shape[1]):
-            raise wanted.unnamed(f"has shape {first.shape}, so either axis could be the rows; use np.savez")
-        values = floats(str(path), first.T if wanted.fits(first.shape[0]) else first)
-        return wanted.by_position(values, range(1, len(values) + 1))
-    elif "" in arrays:
-        raise wanted.unnamed(f"holds an array of shape {first.shape}, not a table; use np.savez")
-
-    header = list(arrays)
-    columns = {
-        name: np.atleast_1d(floats(f"{path}: {name}", arrays[header[place]]).squeeze())
-        for name, place in wanted.by_name(header).items()
-    }
-    shapes = {column.shape for column in columns.values()}
-    if len(shapes) > 1 or len(shape := shapes.pop()) > 1:
-        found = ", ".join(f"{name} has shape {column.shape}" for name, column in columns.items())
-        raise InputError(f"{path}: {found}, but they must be lists of one length")
-    return Table(path, columns, range(1, shape[0] + 1))
-
-
-def _from_text(text: str, wanted: _Wanted) -> Table:
-    lines = io.StringIO(text.replace("−", "-"), newline=None)
-    top = list(islice(lines, MAX_TITLE_LINES))
-    try:
-        start, separator, header = _find_header(top, wanted)
-        places = wanted.by_name(header) if header else {}
-        width = len(header or _trimmed(_split(top[start], separator)))
-        labels = {place: name for name, place in places.items()} or {
-            i: f"column {i + 1}" for i in range(width)
-        }
-        body = _cells(chain(top[start:], lines), separator)
-        values, rows = _numbers(enumerate(body, start + 1), labels, width, wanted.path, text)
-    except csv.Error as error:
-        raise InputError(f"{wanted.path} is not a table of text: {error}") from None
-    if header:
-        return Table(wanted.path, dict(zip(places, values.T, strict=True)), rows)
-    return wanted.by_position(values, rows)
-
-
-def _cells(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(
-        map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True
-    )
-
-
-def _split(line: str, separator: str) -> list[str]:
-    return next(_cells(iter([line.lstrip("#% ")]), separator), [])
-
-
-def _trimmed(cells: list[str]) -> list[str]:
-    while cells and not cells[-1].strip():
-        cells.pop()
-    return cells
-
-
-def _is_numeric(text: str) -> bool:
-    return bool(re.fullmatch(rf'[-+.\deE\s"{SEPARATORS}]+', text))
-
-
-def _find_header(top: Sequence[str], wanted: _Wanted) -> tuple[int, str, list[str]]:
-    """The count of lines above the numbers, the separator, and the header's cells if there is a header.
-
-    The header is the line that names the most wanted columns; of several before any numbers, the last.
-    """
-    best, start, separator = 0, 0, ""
-    for place, line in enumerate(top):
-        if best >= len(wanted.required) and sum(map(_is_numeric, _split(line, separator))) >= best:
-            break
-        for candidate in reversed(SEPARATORS):
-            if (count := wanted.count_in(_split(line, candidate))) >= max(best, 1):
-                best, start, separator = count, place + 1, candidate
-    if best:
-        return start, separator, _trimmed(_split(top[start - 1], separator))
-    for place, line in enumerate(top):
-        if line.strip() and not COMMENT.match(line):
-            if not _is_numeric(line):
-                raise wanted.unnamed(f"starts with {line.strip()[:60]!r}")
-            return place, next((separator for separator in SEPARATORS if separator in line), ","), []
-    raise InputError(f"{wanted.path} has no rows of numbers")
-
-
-def _numbers(
-    body: Iterator[tuple[int, list[str]]], labels: Mapping[int, str], width: int, path: Path, text: str
-) -> tuple[Floats, Sequence[int]]:
-    values, rows = array("d"), array("q")
-    decimal_commas, doubt = False, None
-    for row, cells in body:
-        if len(cells) != width or not cells[0][:1].isdigit():
-            if not _trimmed(cells) or COMMENT.match(cells[0]):
-                continue
-            if len(cells) > width:
-                raise InputError(f"{path}, row {row} has {len(cells)} cells, but the first row has {width}")
-            cells += [""] * (width - len(cells))
-        for place in labels:
-            cell = cells[place]
-            if "," in cell:
-                if re.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*", cell):
-                    doubt = doubt or f"{path}, row {row}: {labels[place]} is {cell!r}"
-                else:
-                    decimal_commas = True
-            try:
-                values.append(float(cell.replace(",", ".")))
-            except ValueError:
-                found = repr(cell[:60]) if cell.strip() else "empty"
-                raise InputError(
-                    f"{path}, row {row}: {labels[place]} is {found}, but must be a plain number"
-                ) from None
-        rows.append(row)
-    if decimal_commas:
-        point = re.search(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![\d.])", text)
-        doubt = point and f"{path} has decimal commas, and also {point[0]!r}"
-    if doubt:
-        raise InputError(f"{doubt}, which could be thousands or a fraction: write it without grouping")
-    return np.frombuffer(values).reshape(len(rows), len(labels)), rows

@@ -17,12 +17,14 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 from scipy.io import savemat
 
 import eigencheck as ec
 from eigencheck.language import symbols
 from eigencheck.language.parsing import parse
-from eigencheck.measurement.arrays import KERNEL_NAMES, read_labels, read_matrix
+from eigencheck.measurement.arrays import read_frame, read_kernel, read_labels, read_points
 from eigencheck.measurement.datasets import read_dataset
 from eigencheck.simulation import saved
 
@@ -76,11 +78,30 @@ def samples(folder):
     saved.save(folder / "run.npz", settings, np.ones((3, 2, 2)))
     yield "run.npz", (folder / "run.npz").read_bytes(), lambda path: saved.load(path, settings, 2)
     yield "spectrum.csv", b"eigenvalue,target_power,multiplicity\n1,0.5,2\n0.25,1e-3,7\n", ec.Task.load
+    yield "spectrum.txt", b"# A long title\n1 0.5\n0.25 1e-3\n0.1 1e-4\n", ec.Task.load
+    yield "spectrum.npz", written(np.savez, eigenvalues=[1, 2], power=[1, 1], noise=0.5), ec.Task.load
     yield "spectrum.npy", written(np.save, np.ones((9, 2))), ec.Task.load
     yield "labels.csv", b"label\ncat\ndog\ncat\n", lambda path: read_labels(path, 3)
+    (labels := folder / "y.csv").write_text("2\n1\n1\n")
     kernels = {"csv": written(np.savetxt, matrix, delimiter=","), "npy": written(np.save, matrix)}
     for ending, content in (kernels | {"npz": written(np.savez_compressed, kernel=matrix)}).items():
-        yield f"kernel.{ending}", content, lambda path: read_matrix(path, KERNEL_NAMES)
+        yield f"kernel.{ending}", content, lambda path: read_kernel(path, labels)
+    yield "points.csv", b",u,v\n7,1.5,2\n3,0.5,1\n4,1,1\n", lambda path: read_points(path, labels)
+    yield (
+        "points.npz",
+        written(sparse.save_npz, sparse.csr_array(matrix), compressed=False),
+        lambda path: read_points(path, labels),
+    )
+    table = b'A title\n\nid;kind;size;y\n1;"a;b";1,5;2\n2;c;NA;3\n3;c;2,25;1\n'
+    frame = pd.DataFrame({"kind": ["a", "c", "c"], "size": [1.5, None, 2], "y": [2, 3, 1]})
+    tables = {
+        "table.csv": table,
+        "table.csv.gz": gzip.compress(table),
+        "table.zip": written(frame.to_csv, compression={"method": "zip", "archive_name": "table.csv"}),
+        "table.xlsx": written(frame.to_excel),
+    }
+    for name, content in tables.items():
+        yield name, content, lambda path: read_frame(path, "y")
     idx = struct.pack(">4I", 2051, 6, 2, 2) + pixels[:24].tobytes()
     images = {
         "train-images-idx3-ubyte": idx,

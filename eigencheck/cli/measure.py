@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from ..errors import InputError
+from ..files import require_output
 from . import options
 
 if TYPE_CHECKING:
     from ..measurement.interpolation import SweepFit
-    from ..measurement.labels import LabelKind
     from ..measurement.result import Measurement
 
 SOURCE, RAW_DATA = "What to measure", "With --data"
@@ -23,6 +23,17 @@ def _option(name: str, metavar: str, panel: str, text: str, default: str | bool 
     return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel, show_default=default)
 
 
+def _count(name: str, metavar: str, text: str, default: str | bool = False) -> Any:
+    return typer.Option(
+        name,
+        metavar=metavar,
+        help=text,
+        rich_help_panel=RAW_DATA,
+        show_default=default,
+        parser=options.whole_number,
+    )
+
+
 def measure(
     *,
     kernel: Annotated[
@@ -31,7 +42,8 @@ def measure(
             "--kernel",
             "FILE|NAME",
             SOURCE,
-            "A kernel matrix (.npy, .npz, CSV). With --data: ntk (default), nngp, rbf, laplace or myrtle.",
+            "A kernel matrix (NumPy, CSV, Excel). With --data: ntk (the default), rbf (the default with "
+            "--target), laplace, linear, nngp or myrtle.",
         ),
     ] = None,
     labels: Annotated[
@@ -43,7 +55,16 @@ def measure(
             "--data",
             "PATH|digits",
             SOURCE,
-            "A folder with (Fashion-)MNIST, CIFAR-10 or SVHN; a file with a row for each point; or 'digits'.",
+            "A file with a row for each point; a folder with (Fashion-)MNIST, CIFAR-10 or SVHN; or 'digits'.",
+        ),
+    ] = None,
+    target: Annotated[
+        str | None,
+        _option(
+            "--target",
+            "COLUMN",
+            SOURCE,
+            "The column of --data to predict. The others are scaled and encoded.",
         ),
     ] = None,
     learning_curve: Annotated[
@@ -68,11 +89,29 @@ def measure(
         Literal["auto", "classes", "values"] | None,
         _option("--labels-as", "auto|classes|values", SOURCE, "How to read whole numbers.", "auto"),
     ] = None,
+    intercept: Annotated[
+        bool | None,
+        typer.Option(
+            "--intercept/--no-intercept",
+            help="Subtract the labels' mean before the fit.",
+            show_default="only with --target",
+            rich_help_panel=SOURCE,
+        ),
+    ] = None,
     seed: Annotated[
         int, typer.Option("--seed", min=0, help="Chooses the subsets.", rich_help_panel=SOURCE)
     ] = 0,
+    drop: Annotated[
+        list[str] | None, _option("--drop", "COLUMN", RAW_DATA, "Leave this column out. May be repeated.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        _option(
+            "--keep", "COLUMN", RAW_DATA, "Use this column, though it looks like an index. May be repeated."
+        ),
+    ] = None,
     samples: Annotated[
-        int | None, _option("--samples", "M", RAW_DATA, "Use at most this many points.", str(DEFAULT_SAMPLES))
+        int | None, _count("--samples", "M", "Use at most this many points.", str(DEFAULT_SAMPLES))
     ] = None,
     depth: Annotated[
         int | None, _option("--depth", "LAYERS", RAW_DATA, "Of the network.", "1; myrtle 10")
@@ -114,15 +153,25 @@ def measure(
     """Measure α and β of a kernel and labels, and say whether and how much to regularise.
 
     Example: eigencheck measure --data digits --plot digits.png
+
+    Example: eigencheck measure --data houses.csv --target price
     """
+    from ..theory import storage
     from .measure_summary import print_json, print_text
     from .sweep import Sweep
 
+    # With --data, --kernel is a name and no file.
+    inputs = data or kernel, labels, learning_curve, ridge_sweep
+    require_output("--save-task", save_task, inputs)
+    require_output("--plot", plot, inputs)
+    if save_task is not None:
+        storage.check_suffix(save_task)
     if plot is not None:
         from ..report.figures import check_suffix
 
         check_suffix(plot)
     sweep = Sweep.parse(n or ["1"], k, ridge or ["0,optimal"])
+    columns = {"target": target, "drop": drop, "keep": keep}
     raw = {
         "samples": samples,
         "depth": depth,
@@ -131,23 +180,35 @@ def measure(
         "checkpoint": checkpoint,
     }
     if data is None:
-        _refuse(raw, "needs --data")
-    if learning_curve is not None:
-        others = {"kernel": kernel, "labels": labels, "data": data, "labels_as": labels_as}
-        _refuse(others, "cannot go with --learning-curve")
-        source, result = str(learning_curve), _from_curve(learning_curve, noise)
-    else:
-        if data is not None:
-            source, matrix, values = _from_data(data, labels, (kernel or "ntk").lower(), seed, **raw)
-        elif kernel is not None and labels is not None:
-            source, (matrix, values) = kernel, _from_files(Path(kernel), labels)
+        _refuse(columns | raw, "needs --data")
+    with options.saying_what_is_read():
+        if learning_curve is not None:
+            others = {
+                "kernel": kernel,
+                "labels": labels,
+                "data": data,
+                "labels_as": labels_as,
+                "intercept": intercept,
+            }
+            _refuse(others, "cannot go with --learning-curve")
+            source, result = str(learning_curve), _from_curve(learning_curve, noise)
         else:
-            raise InputError(
-                "give --kernel FILE --labels FILE, or --data, or --learning-curve FILE. Try --data digits"
-            )
-        result = _measure(matrix, values, noise, labels_as or "auto", seed)
+            from ..measurement.measure import measure
 
-    fits = [] if ridge_sweep is None else _compare(result, ridge_sweep)
+            if data is not None:
+                source, problem = _from_data(data, labels, kernel, seed, **columns, **raw)
+            elif kernel is not None and labels is not None:
+                source, problem = kernel, _from_files(Path(kernel), labels)
+            else:
+                raise InputError(
+                    "give --kernel FILE --labels FILE, or --data TABLE --target COLUMN, "
+                    "or --learning-curve FILE. Try --data digits"
+                )
+            result = measure(
+                **problem, noise=noise, labels_as=labels_as or "auto", intercept=intercept, seed=seed
+            )
+        fits = [] if ridge_sweep is None else _compare(result, ridge_sweep)
+
     if n is None:
         sweep = Sweep.parse([str(result.samples * factor) for factor in (1, 2, 4)], k, ridge or ["0,optimal"])
     grid = sweep.predict(result.task, None, None)
@@ -168,75 +229,83 @@ def _refuse(given: Mapping[str, object], reason: str) -> None:
             raise InputError(f"--{name.replace('_', '-')} {reason}")
 
 
-def _measure(
-    kernel: Any, labels: Any, noise: float | None, labels_as: "LabelKind", seed: int
-) -> "Measurement":
-    from ..measurement.measure import measure
-
-    return measure(kernel, labels, noise, labels_as=labels_as, seed=seed)
-
-
-def _from_files(kernel: Path, labels: Path) -> tuple[Any, Any]:
-    from ..measurement.arrays import KERNEL_NAMES, read_labels, read_matrix
+def _from_files(kernel: Path, labels: Path) -> dict[str, Any]:
+    from ..measurement.arrays import read_kernel
 
     if not kernel.suffix and not kernel.exists():
         raise InputError(
             f"there is no file {kernel}. If that is a kernel's name, give the points with --data"
         )
-    matrix = read_matrix(kernel, KERNEL_NAMES)
-    if matrix.ndim != 2 or len(matrix) != matrix.shape[1]:
-        raise InputError(
-            f"{kernel} has shape {matrix.shape}, but a kernel must be square. "
-            "Is it truncated, or raw data for --data?"
-        )
-    return matrix, read_labels(labels, len(matrix))
+    matrix, values = read_kernel(kernel, labels)
+    return {"data": matrix, "labels": values}
 
 
 def _from_data(
-    data: str, labels: Path | None, kernel: str, seed: int, *, samples: Any, image_size: Any, **settings: Any
-) -> tuple[str, Any, Any]:
+    data: str,
+    labels: Path | None,
+    kernel: str | None,
+    seed: int,
+    *,
+    target: Any,
+    drop: Any,
+    keep: Any,
+    samples: Any,
+    image_size: Any,
+    **settings: Any,
+) -> tuple[str, dict[str, Any]]:
+    """A line on the source, and the arguments of `measure`."""
     from rich.console import Console
     from rich.progress import track
 
-    from ..measurement.arrays import POINT_NAMES, read_labels, read_matrix
+    from ..measurement.arrays import read_frame, read_points
     from ..measurement.datasets import Dataset, digits, read_dataset
-    from ..measurement.kernels import kernel_matrix
+    from ..measurement.inputs import TABLE_KERNEL
     from ..measurement.screening import FEWEST_SAMPLES, MOST_SAMPLES
 
     samples = DEFAULT_SAMPLES if samples is None else samples
     if not FEWEST_SAMPLES <= samples <= MOST_SAMPLES:
         raise InputError(f"--samples is {samples}, but must be from {FEWEST_SAMPLES} to {MOST_SAMPLES:,}")
-    path = Path(data)
-    if own := path.is_file():
-        if labels is None:
-            raise InputError("--data FILE needs --labels FILE")
-        points = read_matrix(path, POINT_NAMES)
-        whole = Dataset(data, points, read_labels(labels, len(points) if points.ndim else 0))
+    path, name = Path(data), data
+    built_in = data.lower() == "digits" and not path.exists()
+    if built_in or path.is_dir():
+        whole = digits() if built_in else read_dataset(path)
+        _refuse(
+            {"labels": labels, "target": target, "drop": drop, "keep": keep}, f"cannot go with {whole.name}"
+        )
+        chosen = whole.sampled(samples, seed)
+        chosen = (chosen if image_size is None else chosen.resized(image_size)).standardised()
+        name, count, problem = whole.name, len(whole.points), {"data": chosen.points, "labels": chosen.labels}
+    elif target is not None:
+        _refuse({"labels": labels, "image_size": image_size}, "cannot go with --target")
+        frame, target = read_frame(path, target, drop or (), keep or ())
+        kernel = kernel or TABLE_KERNEL
+        count, problem = int(frame[target].count()), {"data": frame, "target": target}
+    elif labels is not None:
+        points, values = read_points(path, labels, drop or (), keep or ())
+        count = points.shape[0]
+        if image_size is not None:
+            chosen = Dataset(data, points, values).sampled(samples, seed).resized(image_size)
+            points, values = chosen.points, chosen.labels
+        problem = {"data": points, "labels": values}
+    elif path.exists():
+        raise InputError("--data FILE needs --labels FILE, or --target COLUMN")
     else:
-        whole = digits() if data.lower() == "digits" and not path.exists() else read_dataset(path)
-        _refuse({"labels": labels}, f"cannot go with {whole.name}, which has its own")
-    chosen = whole.sampled(samples, seed)
-    chosen = chosen if image_size is None else chosen.resized(image_size)
-    chosen = chosen if own else chosen.standardised()
+        raise InputError(f"there is no file or folder {path}")
 
-    console = Console(stderr=True)
+    kernel, console = (kernel or "ntk").lower(), Console(stderr=True)
     progress = partial(
         track, description="kernel", console=console, transient=True, disable=not console.is_terminal
     )
-    matrix = kernel_matrix(kernel, chosen.points, progress=progress, **settings)
-    return (
-        f"{whole.name}, {len(matrix):,} of {len(whole.points):,} points, {kernel} kernel",
-        matrix,
-        chosen.labels,
-    )
+    source = f"{name}, {min(count, samples):,} of {count:,} points, {kernel} kernel"
+    return source, problem | settings | {"kernel": kernel, "samples": samples, "progress": progress}
 
 
 def _from_curve(path: Path, noise: float | None) -> "Measurement":
+    from ..columns import read_columns
     from ..measurement.measure import measure_curve
-    from ..tables import read_table
 
     aliases = {"samples": "n", "κ": "kappa", "test": "test_mse", "test_error": "test_mse", "sem": "test_sem"}
-    table = read_table(path, ["n", "kappa", "test_mse"], ["test_sem"], aliases)
+    table = read_columns(path, ["n", "kappa", "test_mse"], ["test_sem"], aliases)
     columns = table.columns
     with table.blamed(test="test_mse"):
         return measure_curve(
@@ -245,10 +314,10 @@ def _from_curve(path: Path, noise: float | None) -> "Measurement":
 
 
 def _compare(result: "Measurement", path: Path) -> list["SweepFit"]:
-    from ..tables import read_table
+    from ..columns import read_columns
 
     aliases = {f"{part}{ending}": f"{part}_mse" for part in ("test", "train") for ending in ("", "_error")}
-    table = read_table(path, ["test_mse", "train_mse"], ["relative_noise"], aliases)
+    table = read_columns(path, ["test_mse", "train_mse"], ["relative_noise"], aliases)
     columns = table.columns
     with table.blamed(test="test_mse", train="train_mse", added_noise="relative_noise"):
         return result.compare_sweep(

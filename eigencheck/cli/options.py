@@ -1,5 +1,8 @@
 """Options that several commands share: a task, and the values of n, k and ridge to sweep."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -27,7 +30,7 @@ Spectrum = Annotated[
     typer.Option(
         "--spectrum",
         metavar="FILE",
-        help="CSV, TSV or NumPy: eigenvalue, target_power and optionally multiplicity. Or a saved task.",
+        help="CSV, Excel or NumPy: eigenvalue, target_power and optionally multiplicity. Or a saved task.",
         rich_help_panel=TASK,
     ),
 ]
@@ -78,6 +81,30 @@ PlotFile = Annotated[
 ]
 
 
+def whole_number(text: str | int) -> int:
+    """A `parser` for counts, so that 1e3 is as good as 1000."""
+    try:
+        if (value := float(text)).is_integer():
+            return int(value)
+    except ValueError:
+        pass
+    raise typer.BadParameter(f"{text!r} is not a whole number, such as 1000 or 1e3")
+
+
+@contextmanager
+def saying_what_is_read() -> Iterator[None]:
+    """The library only logs what it reads. A command says it on standard error."""
+    log, handler = logging.getLogger("eigencheck.tables"), logging.StreamHandler()
+    level = log.level
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
 def task_from(
     alpha: float | None, beta: float | None, modes: float | None, spectrum: Path | None, noise: float | None
 ) -> "Task":
@@ -86,7 +113,8 @@ def task_from(
     if spectrum is not None and (alpha, beta, modes) != (None, None, None):
         raise InputError("--spectrum replaces --alpha, --beta and --modes: give one or the other")
     if spectrum is not None:
-        task = Task.load(spectrum)
+        with saying_what_is_read():
+            task = Task.load(spectrum)
     elif alpha is not None and beta is not None:
         task = Task.powerlaw(alpha, beta, modes)
     else:

@@ -1,8 +1,8 @@
-"""A kernel matrix, raw data or labels from a NumPy or CSV file."""
+"""A kernel matrix, points, labels, or a table with a target column, from a user's files."""
 
-import csv
-import re
-from itertools import dropwhile
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -10,172 +10,193 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..tables import COMMENT, SEPARATORS, ZIP, open_numpy, pickle_error, read_text
+from ..files import same_file
+from ..formats import is_numpy, open_numpy
+from ..layout import are_distinct_counts, number
+from ..tables import LOG, Table, listed, plain_name, read_table
 from ..theory.arguments import Floats
 
-MAX_UNPACKED_BYTES = 2**35
-NPY, PICKLE = b"\x93NUMPY", b"\x80"
-PICKLE_SUFFIXES = ".pkl", ".pickle", ".pt", ".pth", ".joblib"
 KERNEL_NAMES = "kernel", "k", "gram"
 POINT_NAMES = "x", "data", "images", "features"
 LABEL_NAMES = "labels", "label", "y", "targets", "target", "class"
+SPARSE_PARTS = {"format", "shape", "data"}
 
 
-def read_matrix(path: Path, names: tuple[str, ...]) -> NDArray[Any]:
-    """`names` are what the array may be called in an .npz file of several.
-
-    In text, titles, a header and a first column that only numbers or names the rows are left out.
-    """
-    if _is_binary(path):
-        return read_array(path, names)
-    lines, separator = _lines(path)
-    width = len(_cells(lines[-1], separator))
-    lines = list(dropwhile(lambda line: _is_heading(_cells(line, separator), width), lines[:-1])) + lines[-1:]
-    named_rows = width > 1 and not any(_is_number(_cells(line, separator)[0]) for line in lines)
-    matrix = _numbers(path, lines, separator, skip=int(named_rows))
-    if matrix.shape[1] > 1 and _counts_up(matrix[:, 0]):
-        matrix = matrix[:, 1:]
-    return matrix[1:] if matrix.shape[1] > 2 and _counts_up(matrix[0]) else matrix
-
-
-def read_labels(path: Path, count: int) -> NDArray[Any]:
-    """Class names look like a header, so text needs the `count` of points to tell them apart."""
-    if _is_binary(path):
-        return read_array(path, LABEL_NAMES)
-    lines, separator = _lines(path)
-    if len(lines) == 1:
-        lines = _cells(lines[0], separator)
-    if separator == " " and not all(map(_is_number, _cells(lines[-1], separator))):
-        separator = "\t"
-    above, lines = lines[:-count], lines[-count:]
-    # What lies above the labels may be a header, but must not be more labels.
-    if len(lines) < count or any(_is_label(line, lines, separator) for line in above):
-        rows_found = len(above) + len(lines)
-        hint = ". If the first is a header, give it a name such as 'label'" * (rows_found == count + 1)
-        raise InputError(f"{path} has {rows_found:,} rows, but there are {count:,} points{hint}")
-
-    rows = [_cells(line, separator) for line in lines]
-    if short := [place for place, row in enumerate(rows) if len(row) != len(rows[-1]) or not all(row)]:
-        raise InputError(
-            f"{path}: {lines[short[0]][:60]!r} has empty cells, or is not as wide as the last row"
-        )
-    header, cells = _cells(above[-1].casefold(), separator) if above else [], np.array(rows)
-    named = [place for place, name in enumerate(header) if name in LABEL_NAMES]
-    if len(named) == 1 and len(header) == cells.shape[1]:
-        cells = cells[:, named]
-    elif (
-        cells.shape[1] > 1 and all(map(str.isdecimal, cells[:, 0])) and _counts_up(cells[:, 0].astype(float))
-    ):
-        cells = cells[:, 1:]
-    elif (
-        set(cells.flat) - {"0", "1"}
-        and separator == ","
-        and all(re.fullmatch(r"-?\d+,\d+", line) for line in lines)
-    ):
-        raise InputError(f"{path}: {lines[-1]!r} may be one number or two. Write it with a decimal point")
-    return _numbers_or_names(path, cells)
-
-
-def read_array(path: Path, names: tuple[str, ...] = ()) -> NDArray[Any]:
-    with open_numpy(path, MAX_UNPACKED_BYTES) as arrays:
+def read_array(path: Path, names: Sequence[str] = (), role: str = "") -> Any:
+    """`names` are what the array may be called in an .npz file of several."""
+    with open_numpy(path) as arrays:
         found = [name for name in arrays if name.casefold() in names or len(arrays) == 1]
-        if len(found) != 1:
+        if names == POINT_NAMES and arrays.keys() >= SPARSE_PARTS:
+            from scipy.sparse import load_npz
+
+            array, found = load_npz(path), ["sparse"]
+            # SciPy's products trust the indices, so a damaged file could crash them.
+            getattr(array, "check_format", lambda: None)()
+        elif len(found) == 1:
+            array = np.asanyarray(arrays[found[0]])
+        else:
             raise InputError(f"{path} holds {list(arrays)}, but needs just one named {' or '.join(names)}")
-        return np.asanyarray(arrays[found[0]])
+    if role:
+        name = f" {found[0]!r}" if len(arrays) > 1 else ""
+        LOG.info("Read %s: %s from the array%s, of shape %s.", path, role, name, array.shape)
+    return array
 
 
-def _start(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(len(NPY))
-
-
-def _is_binary(path: Path) -> bool:
-    start = _start(path)
-    if start.startswith(PICKLE) or path.suffix.lower() in PICKLE_SUFFIXES:
-        raise pickle_error(path)
-    return start.startswith((NPY, ZIP)) or path.suffix.lower() in (".npy", ".npz")
-
-
-def _lines(path: Path) -> tuple[list[str], str]:
-    """The lines that hold anything, and the separator of the last."""
-    text = read_text(path).replace("−", "-")
-    if "\0" in text:
-        raise InputError(f"{path} is neither text nor a NumPy file")
-    lines = [
-        line.strip(" ")
-        for line in text.splitlines()
-        if line.strip(SEPARATORS + '"') and not COMMENT.match(line)
-    ]
-    if not lines:
-        raise InputError(f"{path} is empty")
-    unquoted = re.sub(r'"[^"]*"', "", lines[-1])
-    separator = next((mark for mark in SEPARATORS if mark in unquoted), "\t")
-    return [line.rstrip(separator) for line in lines], separator
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    try:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
-    except csv.Error as error:
-        raise InputError(f"{line[:60]!r} does not start a row of a table: {error}") from None
-
-
-def _is_number(cell: str) -> bool:
-    try:
-        float(cell.replace(",", "."))
-    except ValueError:
-        return False
-    return True
-
-
-def _counts_up(values: Floats) -> bool:
-    return len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-
-
-def _is_heading(cells: list[str], width: int) -> bool:
-    """A title, or a row of column names. A row of numbers with one bad cell is neither."""
-    numbers = sum(map(_is_number, cells))
-    numbered = len(cells) > 1 and cells == ["", *map(str, range(len(cells) - 1))]
-    return not numbers or numbered or (len(cells) < width and numbers < len(cells))
-
-
-def _numbers(path: Path, lines: list[str], separator: str, skip: int) -> Floats:
-    text = lines if separator == "," else (line.replace(",", ".") for line in lines)
-    try:
-        matrix: Floats = np.loadtxt(
-            text,
-            delimiter=separator.strip(" ") or None,
-            quotechar='"',
-            comments=None,
-            ndmin=2,
-            converters={0: len} if skip else None,
-        )
-    except ValueError as error:
-        reason = str(error).partition("; use")[0]
-        raise InputError(f"{path} is truncated, or is not a table of numbers: {reason}") from None
-    return matrix[:, skip:]
-
-
-def _is_label(line: str, labels: list[str], separator: str) -> bool:
-    cells = _cells(line, separator)
-    # pandas heads unnamed columns 0, 1, 2 and so on.
-    if not cells[0] or (len(cells) > 2 and cells == [str(place) for place in range(len(cells))]):
-        return False
-    return all(map(_is_number, cells)) or any(cells[-1] == _cells(label, separator)[-1] for label in labels)
-
-
-def _numbers_or_names(path: Path, cells: NDArray[np.str_]) -> NDArray[Any]:
-    numeric = np.vectorize(_is_number)(cells)
-    if numeric.all():
-        return np.strings.replace(cells, ",", ".").astype(float)
-    words = cells[~numeric]
-    if cells.shape[1] > 1 or len(words) < len(cells) / 10:
+def read_kernel(path: Path, labels: Path) -> tuple[NDArray[Any], NDArray[Any]]:
+    """A square matrix, and its labels."""
+    if is_numpy(path):
+        matrix, index = read_array(path, KERNEL_NAMES, "the kernel"), []
+    else:
+        table = read_table(path)
+        first, *others = table.columns
+        # The shape settles whether the first column is an index.
+        if len(others) == len(table.rows) and len(set(table.columns[first])) == len(others):
+            table.index.append(table.drop(first, "an index"))
+        index = table.index
+        matrix = _matrix(table)
+        table.report(f"the kernel from {len(table.columns):,} columns")
+    if matrix.ndim != 2 or len(matrix) != matrix.shape[1]:
         raise InputError(
-            f"{path} has {str(words[0])[:60]!r} among numbers. Is it a header, or a missing value?"
+            f"{path} has shape {matrix.shape}, but a kernel must be square. "
+            "Is it truncated, or raw data for --data?"
         )
-    names, counts = np.unique(cells, return_counts=True)
-    if names[counts == 1].tolist() == [cells[0, 0]]:
+    return matrix, read_labels(labels, len(matrix), path, index)
+
+
+def read_points(
+    path: Path, labels: Path, drop: Sequence[str] = (), keep: Sequence[str] = ()
+) -> tuple[Any, Any]:
+    """A row of numbers for each point, as they are, and the labels. The two may share a file."""
+    if is_numpy(path):
+        if drop or keep:
+            raise InputError(f"{path} holds arrays, which have no named columns to drop or keep")
+        points = read_array(path, POINT_NAMES, "the points")
+        if not points.ndim:
+            raise InputError(f"{path} holds one number, but needs a row for each point")
+        return points, read_labels(labels, points.shape[0], path)
+    table = read_table(path)
+    _drop_unwanted(table, drop, [*keep, *_label_columns(table)])
+    values = read_labels(labels, len(table.rows), path, table.index)
+    for name in list(table.columns):
+        if (name in _label_columns(table) and same_file(path, labels)) or np.array_equal(
+            table.values(name), values
+        ):
+            table.drop(name, "the labels")
+    matrix = _matrix(table)
+    table.report(f"{len(table.columns):,} features from {listed(list(map(repr, table.columns)))}")
+    return matrix, values
+
+
+def read_frame(
+    path: Path, target: str, drop: Sequence[str] = (), keep: Sequence[str] = ()
+) -> tuple[Any, str]:
+    """A data frame of floats and text, with NaN where a cell is missing, and the target column's name."""
+    import pandas as pd
+
+    if is_numpy(path):
+        raise InputError(f"--target names a column of a CSV or Excel table. For {path}, give --labels")
+    table = read_table(path, lambda cell: cell.casefold() == target.casefold() and number(cell) is None)
+    target = _column(table, target)
+    _drop_unwanted(table, drop, [target, *keep])
+    for name in list(table.columns):
+        try:
+            values = table.columns[name] = table.values(name)
+        except InputError as error:
+            raise InputError(f"{error}. Correct it, or leave the column out with --drop") from None
+        if values.dtype != object:
+            table.require(name, ~np.isinf(values), "is infinite")
+        if name != target and pd.isna(values).all():
+            table.drop(name, "empty")
+    features = [repr(name) for name in table.columns if name != target]
+    if not features:
+        raise InputError(f"{table.source} has no features for {target!r}. --keep takes an index as a feature")
+    table.report(f"the target from {target!r}; {len(features):,} features from {listed(features)}")
+    return pd.DataFrame(table.columns), target
+
+
+def read_labels(
+    path: Path, count: int, partner: Path | None = None, index: Sequence[Any] = ()
+) -> NDArray[Any]:
+    """Labels for the `count` points in the file `partner`, whose rows are named by the columns in `index`."""
+    shared = partner is not None and same_file(path, partner)
+    if is_numpy(path):
+        with open_numpy(path) as arrays:
+            if shared and len(arrays) == 1:
+                raise InputError(f"{path} holds one array, which cannot be the labels as well")
+        return np.asarray(read_array(path, LABEL_NAMES, "the labels"))
+    table = read_table(path)
+    # Only the count tells a first label of 0 from the header that pandas gives an unnamed column.
+    if len(table.rows) < count:
+        table = read_table(path, numbered=False)
+    if len(table.rows) == 1 and not table.headed:
+        table = replace(
+            table,
+            columns={"row 1": np.hstack([*table.columns.values()])},
+            rows=table.rows.repeat(len(table.columns)),
+        )
+    if len(table.rows) != count:
+        header = f" below its header ({listed(list(map(repr, table.columns)))})" if table.headed else ""
         raise InputError(
-            f"{path} starts with {str(cells[0, 0])[:60]!r}. If that is a header, a label is missing"
+            f"{table.source} has {len(table.rows):,} rows{header}, but there are {count:,} points"
         )
-    return cells
+
+    # Beside x, a column called y is a coordinate, unless the file holds the points too.
+    named = [name for name in _label_columns(table) if shared or name != "y" or "x" not in table.columns]
+    if len(named) > 1 or (shared and not named):
+        raise InputError(f"{table.source} has no one column named 'label': use --data TABLE --target COLUMN")
+    table.drop_index(keep=named)
+    for ours, theirs in product(table.index, index):
+        if set(ours) == set(theirs):
+            table.require("its index", ours == theirs, f"differs from that of {partner}: sort both alike")
+    if named:
+        table.left_out += [repr(name) for name in table.columns if name not in named]
+        table.columns = {named[0]: table.columns[named[0]]}
+    first, *others = table.columns
+    if others:
+        _refuse_doubtful_index(table, first)
+    values = _matrix(table) if others else table.values(first)
+    table.require(first, values == values, "is missing")
+    table.report(f"the labels from {listed(list(map(repr, table.columns)))}")
+    return values
+
+
+def _label_columns(table: Table) -> list[str]:
+    """Beside a column called `label`, one called `y` is a coordinate."""
+    names = [name for name in table.columns if name.casefold() in LABEL_NAMES]
+    return [name for name in names if name.casefold() != "y"] or names
+
+
+def _column(table: Table, name: str) -> str:
+    """The name as it is typed, or else in any case and spacing."""
+    alike = [other for other in table.columns if plain_name(other) == plain_name(name)]
+    if name in alike and not any(other.startswith(f"{name} (column ") for other in alike):
+        return name
+    if len(alike) != 1:
+        present = listed([repr(other[:60]) for other in alike or table.columns], most=40)
+        raise InputError(f"{table.source} has {len(alike) or 'no'} columns named {name!r}. It has {present}")
+    return alike[0]
+
+
+def _drop_unwanted(table: Table, drop: Sequence[str], keep: Sequence[str]) -> None:
+    keep = [_column(table, name) for name in keep]
+    for name in dict.fromkeys(_column(table, name) for name in drop):
+        if name in keep:
+            raise InputError(f"{name!r} cannot be dropped, since it is the target or is to be kept")
+        table.drop(name, "as asked")
+    table.drop_index(keep)
+    if not table.headed and "column 1" in table.columns and "column 1" not in keep:
+        _refuse_doubtful_index(table, "column 1")
+
+
+def _refuse_doubtful_index(table: Table, name: str) -> None:
+    if table.columns[name].dtype != object and are_distinct_counts(table.columns[name]):
+        raise InputError(
+            f"{table.source}: {name} holds distinct whole numbers, so it may be an index or data. "
+            "If it is an index, head it 'id'. If it is data, move it, or save the numbers as .npy"
+        )
+
+
+def _matrix(table: Table) -> Floats:
+    if not table.columns:
+        raise InputError(f"{table.source} has no columns of data")
+    return np.array([table.numbers(name) for name in table.columns]).T

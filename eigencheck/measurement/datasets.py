@@ -16,7 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..tables import read_arrays
+from ..formats import open_numpy
+from ..tables import LOG
 from ..theory.arguments import Floats, require
 
 Bytes = NDArray[np.uint8]
@@ -99,7 +100,14 @@ def read_dataset(folder: str | Path) -> Dataset:
             f"{folder} holds several data sets: {', '.join(map(str, found.values()))}. Name one folder"
         )
     for (_, reader), path in found.items():
-        return reader(path)
+        data = reader(path)
+        LOG.info(
+            "Read %s: %s labelled images of shape %s.",
+            path.parent,
+            f"{len(data.points):,}",
+            data.points.shape[1:],
+        )
+        return data
     if any(path.name == "data_batch_1" for path in files):
         raise InputError(
             f"{folder} holds CIFAR-10 as pickles, which are never loaded. Use its binary version"
@@ -158,7 +166,8 @@ def _read_svhn(path: Path) -> Dataset:
         done = subprocess.run([sys.executable, "-P", "-c", _MAT_TO_NPZ, path, converted], capture_output=True)
         if done.returncode:
             raise InputError(f"{path} is truncated, or is not a MATLAB 5 file with SVHN's arrays X and y")
-        arrays = read_arrays(converted)
+        with open_numpy(converted) as archive:
+            arrays = dict(archive)
     if arrays["X"].ndim != 4:
         raise InputError(f"{path} has an X of shape {arrays['X'].shape}, but SVHN's has four axes")
     return Dataset("SVHN", np.moveaxis(arrays["X"], 3, 0), arrays["y"].ravel() % 10)

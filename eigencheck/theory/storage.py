@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from ..columns import read_columns
 from ..errors import InputError
 from ..files import replacing
-from ..tables import read_arrays, read_table, read_text
+from ..formats import MAX_TEXT, is_numpy, open_numpy, read_text
+from ..tables import LOG
 from .task import PowerLawTail, Task
 
 VERSION = 1
@@ -20,12 +22,17 @@ ALIASES = {
     **dict.fromkeys(["lambda", "lam", "λ", "eig", "eigval"], "eigenvalue"),
     **dict.fromkeys(["power", "v2", "v²"], "target_power"),
     **dict.fromkeys(["mult", "degeneracy", "count"], "multiplicity"),
+    **dict.fromkeys(["noise_variance", "noise_var", "sigma2", "σ²"], "noise"),
 }
 
 
-def save(task: Task, path: Path) -> None:
+def check_suffix(path: Path) -> None:
     if path.suffix.lower() not in (".json", ".npz"):
-        raise InputError(f"path is {path}, but must end in .json or .npz")
+        raise InputError(f"{path}: a task's name must end in .json or .npz")
+
+
+def save(task: Task, path: Path) -> None:
+    check_suffix(path)
     record: dict[str, Any] = {VERSION_KEY: VERSION} | {name: getattr(task, name) for name in ARGUMENTS}
     if task.tail:
         # JSON has no infinity, so an endless tail has no stop.
@@ -40,15 +47,25 @@ def save(task: Task, path: Path) -> None:
 def load(path: Path) -> Task:
     if path.suffix.lower() == ".json":
         try:
-            return _from_record(json.loads(read_text(path)), path)
-        except (json.JSONDecodeError, RecursionError) as error:
+            record = json.loads(read_text(path)[0])
+        except InputError:
+            raise
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not valid JSON: {error}") from None
-    if path.suffix.lower() == ".npz" and VERSION_KEY in (arrays := read_arrays(path)):
-        return _from_record(arrays, path)
-    table = read_table(path, ["eigenvalue", "target_power"], ["multiplicity"], ALIASES)
+        return _from_record(record, path)
+    if is_numpy(path):
+        with open_numpy(path, MAX_TEXT) as arrays:
+            if VERSION_KEY in arrays:
+                return _from_record(arrays, path)
+    table = read_columns(
+        path, ["eigenvalue", "target_power"], ["multiplicity", "noise"], ALIASES, "multiplicity"
+    )
+    columns = table.columns
+    noise = columns.get("noise", np.zeros(1)).ravel()
     with table.blamed(eigenvalues="eigenvalue", multiplicities="multiplicity"):
-        columns = table.columns
-        return Task(columns["eigenvalue"], columns["target_power"], columns.get("multiplicity"))
+        if len(set(noise)) != 1:
+            raise InputError("noise must be one number, σ², for the whole task")
+        return Task(columns["eigenvalue"], columns["target_power"], columns.get("multiplicity"), noise[0])
 
 
 def _from_record(record: Any, path: Path) -> Task:
@@ -62,6 +79,15 @@ def _from_record(record: Any, path: Path) -> Task:
     if missing := [key for key in needed if key not in record]:
         raise InputError(f"{path} lacks {', '.join(missing)}")
     try:
-        return Task(**{name: record[name] for name in ARGUMENTS}, tail=PowerLawTail(**tail) if tail else None)
+        task = Task(**{name: record[name] for name in ARGUMENTS}, tail=PowerLawTail(**tail) if tail else None)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    tail_note = ", a power-law tail" if tail else ""
+    LOG.info(
+        "Read %s: a saved task; %s levels%s, noise %g.",
+        path,
+        f"{len(task.eigenvalues):,}",
+        tail_note,
+        task.noise,
+    )
+    return task

@@ -28,6 +28,7 @@ def run(monkeypatch, capsys, tmp_path):
             main()
         printed = capsys.readouterr()
         assert exit.value.code == status, printed.err
+        run.said = printed.err
         if "--format json" in arguments:
             return json.loads(printed.out, parse_constant=pytest.fail)
         return " ".join((printed.err if status else printed.out).split())
@@ -43,7 +44,7 @@ def test_files_give_what_the_library_gives(run):
     assert (record["alpha"], record["beta"]) == pytest.approx((result.alpha, result.beta))
     assert [row["k"] for row in record["forecast"]] == [100, "Infinity"]
     assert record["forecast"][0]["test_high"] == pytest.approx(result.predict(800, 100, 0.1).test_high)
-    assert ec.predict(ec.Task.load("t.json"), 800).test == pytest.approx(result.predict(800).test)
+    assert ec.predict(ec.Task.load("t.json"), 800).test == pytest.approx(ec.predict(result.task, 800).test)
 
 
 def test_digits_needs_no_files(run, tmp_path):
@@ -71,6 +72,36 @@ def test_raw_data_with_names_for_labels_and_no_power_law(run):
     assert (record["alpha"], record["interpolation"]) == (None, None)
 
 
+def test_a_table_gives_what_its_data_frame_gives(run):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"area": random.normal(900, 200, 300), "town": random.choice(["a", "b", "c"], 300)})
+    frame["price"] = frame.area + 300 * (frame.town == "a") + random.normal(0, 50, 300)
+    frame.loc[::20, "area"] = np.nan
+    frame.assign(tax=frame.price / 10).to_csv("houses.csv")
+    for flag, intercept in ("", None), ("--no-intercept", False):
+        record = run(
+            f"--data houses.csv --target price --drop tax --samples 2e2 --ridge 0.1 --format json {flag}"
+        )
+        result = ec.measure(frame, target="price", samples=200, intercept=intercept)
+        assert record["forecast"][0]["test"] == pytest.approx(result.predict(result.samples, ridge=0.1).test)
+    assert record["source"] == "houses.csv, 200 of 300 points, rbf kernel"
+    assert run.said == (
+        "Read houses.csv: 300 rows; the target from 'price'; 2 features from 'area', 'town'; "
+        "left out 'column 1' (an index), 'tax' (as asked).\n"
+    )
+
+
+@pytest.mark.parametrize("output", ["data.npz", "./data.npz", "link.npz", "hard.npz"])
+@pytest.mark.parametrize("source", ["--kernel data.npz --labels data.npz", "--data k.npy --labels data.npz"])
+def test_an_input_is_never_replaced(run, tmp_path, source, output):
+    np.savez(data := tmp_path / "data.npz", kernel=np.load("k.npy"), labels=np.loadtxt("y.csv"))
+    (tmp_path / "link.npz").symlink_to(data)
+    (tmp_path / "hard.npz").hardlink_to(data)
+    before = data.read_bytes()
+    assert "would replace the input data.npz" in run(f"{source} --save-task {output}", status=2)
+    assert data.read_bytes() == before
+
+
 def test_a_learning_curve_with_a_sweep(run):
     arguments = "--learning-curve curve.csv --ridge-sweep sweep.csv"
     record = run(f"{arguments} --format json")
@@ -87,7 +118,10 @@ def test_a_learning_curve_with_a_sweep(run):
         ("--kernel absent.npy --labels y.csv", "absent.npy"),
         ("--kernel k.pkl --labels y.csv", "pickle"),
         ("--kernel y.csv --labels y.csv", "must be square"),
-        ("--kernel k.npy --labels curve.csv", "21 rows, but there are 400"),
+        (
+            "--kernel k.npy --labels curve.csv",
+            "20 rows below its header ('n', 'kappa', 'test_mse'), but there are 400",
+        ),
         ("--kernel k.npy --labels y.csv --samples 200", "--samples needs --data"),
         ("--kernel k.npy --labels y.csv --plot a.bmp", "must end in"),
         ("--kernel k.npy --labels y.csv --save-task a.txt", "must end in"),
@@ -97,6 +131,16 @@ def test_a_learning_curve_with_a_sweep(run):
         ("--learning-curve short.csv", "too few samples"),
         ("--data k.npy", "needs --labels"),
         ("--data digits --samples 5", "--samples is 5"),
+        ("--data digits --samples 1,000", "not a whole number"),
+        ("--data absent.csv", "no file or folder absent.csv"),
+        ("--data k.npy --labels k.npy", "cannot be the labels as well"),
+        ("--data k.npy --target y", "give --labels"),
+        ("--data curve.csv --target price", "no columns named 'price'"),
+        ("--data curve.csv --target n --drop n", "cannot be dropped"),
+        ("--data curve.csv --target n --labels y.csv", "--labels cannot go with --target"),
+        ("--data digits --target y", "--target cannot go with"),
+        ("--kernel k.npy --labels y.csv --target y", "--target needs --data"),
+        ("--kernel k.npy --labels y.csv --save-task absent/t.json", "folder is missing"),
         ("--data .", "holds none of"),
     ],
 )

@@ -142,12 +142,13 @@ def test_plot_writes_a_picture_and_still_prints(run, tmp_path):
     assert (tmp_path / "peak.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_predict_loads_no_heavy_library(tmp_path):
+@pytest.mark.parametrize(("task", "needed"), [(LAW, set()), ("--spectrum s.csv", {"pandas"})])
+def test_predict_loads_no_heavy_library(tmp_path, task, needed):
     (tmp_path / "s.csv").write_text("eigenvalue,target_power\n2,1\n")
-    arguments = shlex.split("-X importtime -m eigencheck predict --spectrum s.csv --n 3 --ridge optimal")
+    arguments = shlex.split(f"-X importtime -m eigencheck predict {task} --n 3 --ridge optimal")
     log = subprocess.run(
         [sys.executable, *arguments], cwd=tmp_path, capture_output=True, text=True, check=True
     ).stderr
     loaded = {line.split("|")[-1].strip() for line in log.splitlines()}
     assert "numpy" in loaded
-    assert not loaded & {"jax", "sympy", "mpmath", "scipy", "pandas", "matplotlib"}
+    assert loaded & {"jax", "sympy", "mpmath", "scipy", "pandas", "matplotlib"} == needed

@@ -5,16 +5,22 @@ import struct
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.io import savemat
 from support.kernel_tasks import FASHION, needs_fashion
 
 from eigencheck import InputError
-from eigencheck.measurement.arrays import KERNEL_NAMES, read_labels, read_matrix
+from eigencheck.measurement.arrays import read_frame, read_kernel, read_labels, read_points
 from eigencheck.measurement.datasets import Dataset, read_dataset
 
 COLOUR = np.random.default_rng(0).integers(256, size=(6, 32, 32, 3), dtype=np.uint8)
 GREY, CLASSES = COLOUR[:, :28, :28, :1], np.array([3, 0, 9, 3, 0, 9], dtype=np.uint8)
 MATRIX = np.array([[2.5, 0.25, -1], [0.25, 3.5, 0.5], [-1, 0.5, 4]])
+
+
+def read_matrix(path):
+    np.save(labels := path.with_name("y.npy"), np.ones(3))
+    return read_kernel(path, labels)[0]
 
 
 def write_idx(folder, ending="", pack=bytes):
@@ -90,6 +96,9 @@ def test_resizing_averages_areas():
         ("k.npz", lambda path: np.savez_compressed(path, K=MATRIX, y=CLASSES)),
         ("k.txt", lambda path: np.savetxt(path, MATRIX, header="a kernel")),
         ("k.csv", lambda path: pd.DataFrame(MATRIX).to_csv(path)),
+        ("k.csv.gz", lambda path: pd.DataFrame(MATRIX, [70, 4, 19], [70, 4, 19]).to_csv(path)),
+        ("k.csv", lambda path: pd.DataFrame(MATRIX, [70, 4, 19]).to_csv(path, header=False)),
+        ("k.xlsx", lambda path: pd.DataFrame(MATRIX).to_excel(path)),
         ("k.csv", lambda path: pd.DataFrame(MATRIX).to_csv(path, index=False)),
         (
             "k.csv",
@@ -105,7 +114,7 @@ def test_resizing_averages_areas():
 )
 def test_matrices_as_people_save_them(name, write, tmp_path):
     write(tmp_path / name)
-    assert np.array_equal(read_matrix(tmp_path / name, KERNEL_NAMES), MATRIX)
+    assert np.array_equal(read_matrix(tmp_path / name), MATRIX)
 
 
 @pytest.mark.parametrize(
@@ -127,17 +136,18 @@ def test_matrices_as_people_save_them(name, write, tmp_path):
         ),
         ("k.npy", lambda path: path.touch(), "truncated"),
         ("k.npz", lambda path: np.savez(path, MATRIX, MATRIX), "needs just one named kernel"),
-        ("k.csv", lambda path: path.write_text("5,2,3\n2,6,1\n3,1"), "truncated"),
-        ("k.csv", lambda path: path.write_text("5,2,3\n2,?,1\n3,1,4"), "'?'"),
-        ("k.csv", lambda path: path.write_text("n/a,2,3\n2,6,1\n3,1,4"), "'n/a'"),
-        ("k.csv", lambda path: path.write_text(",2.5,3\n2,6,1\n3,1,4"), "''"),
+        ("k.csv", lambda path: path.write_text("5,2,3\n2,6,1\n3,1"), "row 3: column 3 is missing"),
+        ("k.csv", lambda path: path.write_text("5,2,3\n2,?,1\n3,1,4"), "row 2: column 2 is missing"),
+        ("k.csv", lambda path: path.write_text("n/a,2,3\n2,6,1\n3,1,4"), "row 1: column 1 is missing"),
+        ("k.csv", lambda path: path.write_text(",2.5,3\n2.5,6,1\n3,1,4"), "row 1: column 1 is missing"),
+        ("k.csv", lambda path: path.write_text("x,2,3\n2,6,1\n3,1,4"), "row 1: column 1 is 'x'"),
         ("k.csv", lambda path: path.write_text("\n\n"), "empty"),
     ],
 )
 def test_bad_matrix_files(name, write, message, tmp_path):
     write(tmp_path / name)
     with pytest.raises(InputError, match=message):
-        read_matrix(tmp_path / name, KERNEL_NAMES)
+        read_matrix(tmp_path / name)
 
 
 @pytest.mark.parametrize(
@@ -145,6 +155,19 @@ def test_bad_matrix_files(name, write, message, tmp_path):
     [
         ("3\n0\n3\n0\n", [3, 0, 3, 0]),
         ("3, 0, 3, 0", [3, 0, 3, 0]),
+        ("0\n3\n0\n3", [0, 3, 0, 3]),
+        ("0\n3\n0\n3\n0", [3, 0, 3, 0]),
+        ("0\ncat\ndog\ncat\ndog", ["cat", "dog", "cat", "dog"]),
+        ("y\nn\ny\nn", ["y", "n", "y", "n"]),
+        ("class 1\nclass 2\nclass 1\nclass 2", ["class 1", "class 2", "class 1", "class 2"]),
+        ("Run 4\n\nkind\ncat \n cat\ndog\ndog", ["cat", "cat", "dog", "dog"]),
+        ("TRUE\nfalse\n\nTrue\nFALSE", [1, 0, 1, 0]),
+        ("price\n1,5\n2,05\n3\n-1,25", [1.5, 2.05, 3, -1.25]),
+        (",price\n70,1.5\n4,2\n19,3\n8,1", [1.5, 2, 3, 1]),
+        ("id,price\n70,1.5\n4,2\n19,3\n8,1", [1.5, 2, 3, 1]),
+        ("x,y\n1.5,2\n1,2\n3,4\n3,5", [1.5, 2, 1, 2, 3, 4, 3, 5]),
+        ("0,1\n1,0\n1,0\n0,1", [0, 1, 1, 0, 1, 0, 0, 1]),
+        ("0,1\n0,1\n1,0\n1,0\n0,1", [0, 1, 1, 0, 1, 0, 0, 1]),
         ("Labels of run 4\n\ny\n3\n0\n\n3\n0", [3, 0, 3, 0]),
         (",0\n0,3\n1,0\n2,3\n3,0", [3, 0, 3, 0]),
         ("file,Label\na,3\nb,0\nc,3\nd,0", [3, 0, 3, 0]),
@@ -162,17 +185,143 @@ def test_labels_as_people_save_them(text, expected, tmp_path):
     ("text", "message"),
     [
         ("3\n0\n3", "3 rows, but there are 4"),
-        ("0\n3\n0\n3\n0", "5 rows, but there are 4"),
+        ("3\n3\n0\n3\n0", "5 rows, but there are 4"),
+        ("a,b\n,kg\n1.5,2\n1,2\n3,4\n3,5", "5 rows below its header"),
+        ("cat\nNA\ncat\ndog", "row 2: column 1 is missing"),
+        ("sample,price\n70,1.5\n4,2\n19,3\n8,1", "may be an index or data"),
         ("cat\ndog\ncat\ndog\ncat", "5 rows, but there are 4"),
-        ("kind\ncat\n\ncat\ncat", "a label is missing"),
+        ("kind\ncat\n\ncat\ncat", "3 rows below its header .'kind'., but there are 4"),
         ("0,5\n1,25\n0,5\n2,5", "one number or two"),
-        ("1,0\n0,1\n1\n0,1", "not as wide"),
+        ("1,0\n0,1\n1\n0,1", "one number or two"),
     ],
 )
 def test_bad_label_files(text, message, tmp_path):
     (tmp_path / "y.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         read_labels(tmp_path / "y.csv", 4)
+
+
+RANDOM = np.random.default_rng(0)
+X, Y = RANDOM.standard_normal((120, 2)), RANDOM.standard_normal(120)
+SPLIT = RANDOM.permutation(160)[:120]
+POINTS, PRICES = pd.DataFrame(X, SPLIT, ["u", "v"]), pd.Series(Y, SPLIT, name="price")
+
+
+@pytest.mark.parametrize(
+    ("points", "labels", "options"),
+    [
+        (POINTS, PRICES, {}),
+        (POINTS, PRICES, {"header": False}),
+        (POINTS, PRICES, {"index_label": "id"}),
+        (POINTS, PRICES, {"index_label": "sample"}),
+        (POINTS, PRICES, {"sep": ";", "decimal": ",", "index": False}),
+        (POINTS.assign(cost=Y), PRICES, {}),
+        (POINTS.assign(remark="checked"), PRICES.to_frame().assign(remark="checked"), {}),
+        (POINTS.rename(lambda row: f"img{row}.png"), PRICES.rename(lambda row: f"img{row}.png"), {}),
+        (pd.DataFrame(X, SPLIT * 1000), pd.Series(Y, SPLIT * 1000), {}),
+        (pd.DataFrame(X), pd.Series(Y), {"index": False}),
+        (pd.DataFrame(X), pd.Series(Y), {"index": False, "header": False}),
+    ],
+)
+def test_points_and_labels_from_pandas(points, labels, options, tmp_path):
+    points.to_csv(tmp_path / "x.csv", **options)
+    labels.to_csv(tmp_path / "y.csv", **options)
+    read = read_points(tmp_path / "x.csv", tmp_path / "y.csv")
+    assert (read[0].tolist(), read[1].tolist()) == (X.tolist(), Y.tolist())
+
+
+def test_one_table_for_both_keeps_the_label_out_of_the_features(tmp_path):
+    path = tmp_path / "table.csv"
+    POINTS.set_axis(["x", "y"], axis=1).assign(Label=Y).to_csv(path)
+    points, labels = read_points(path, path)
+    assert (points.tolist(), labels.tolist()) == (X.tolist(), Y.tolist())
+    POINTS.assign(price=Y).to_csv(path)
+    with pytest.raises(InputError, match="--target COLUMN"):
+        read_points(path, path)
+
+
+def test_points_that_are_doubtful_or_out_of_step_with_their_labels(tmp_path):
+    paths = tmp_path / "x.csv", tmp_path / "y.csv"
+    POINTS.to_csv(paths[0])
+    PRICES.sort_index().to_csv(paths[1])
+    with pytest.raises(InputError, match="row 2: its index differs"):
+        read_points(*paths)
+    pd.DataFrame(X, SPLIT * 1000).to_csv(paths[0], header=False)
+    with pytest.raises(InputError, match="may be an index or data"):
+        read_points(*paths)
+    assert read_points(*paths, drop=["column 1"])[0].tolist() == X.tolist()
+    assert read_points(*paths, keep=["column 1"])[0].shape == (120, 3)
+
+
+def test_sparse_points(tmp_path):
+    sparse.save_npz(tmp_path / "x.npz", sparse.csr_array(X))
+    np.save(tmp_path / "y.npy", Y)
+    assert read_points(tmp_path / "x.npz", tmp_path / "y.npy")[0].toarray().tolist() == X.tolist()
+
+
+HOUSES = pd.DataFrame(
+    {
+        "colour": RANDOM.choice(["#ff0000", "#00ff00"], 120),
+        "area": np.where(X[:, 0] > 1, np.nan, X[:, 0] * 1000).round(2),
+        "town": RANDOM.choice(["Köln; Mitte", "St. Ives, UK", 'a "b"\nc', None], 120),
+        "rooms": RANDOM.choice(["1", "2", "3+"], 120),
+        "year": 1900.0 + np.arange(120),
+        "Price": Y.round(6),
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("t.csv", HOUSES.to_csv),
+        ("t.xlsx", lambda path: HOUSES.to_excel(path, startrow=3)),
+        ("t.csv", lambda path: HOUSES.to_csv(path, index=False, sep=";", decimal=",", na_rep="NA")),
+        ("t.tsv.xz", lambda path: HOUSES.to_csv(path, index=False, sep="\t", na_rep="?")),
+        ("t.csv", HOUSES.assign(houseId=SPLIT * 1000, owner=[f"P{row}" for row in SPLIT], note=None).to_csv),
+        (
+            "t.csv",
+            lambda path: path.write_text(f"Prices\nYear,2024\n\n{HOUSES.to_csv(index=False)}", "utf-16"),
+        ),
+    ],
+)
+def test_a_table_with_a_target(name, write, tmp_path):
+    write(tmp_path / name)
+    frame, target = read_frame(tmp_path / name, "price")
+    assert target == "Price"
+    pd.testing.assert_frame_equal(frame, HOUSES)
+
+
+@pytest.mark.parametrize(
+    ("area", "message"),
+    [
+        ([f"{value:,.1f}" for value in 3000 + 100 * Y], "row 2: area is '.,....."),
+        ([f"{value:.1f} m²" for value in Y], "row 2: area is '.* m²'"),
+        ([f"EUR {value:.2f}" for value in Y], "row 2: area is 'EUR"),
+        ([f"({-value:.2f})" if value < 0 else f"{value:.2f}" for value in Y], "area is '[(]"),
+        ([*[1, 2] * 59, 1, "about 2"], "row 121: area is 'about 2'"),
+        ([*Y[1:], "#DIV/0!"], "row 121: area is '#DIV/0!'"),
+        ([*Y[1:], np.inf], "row 121: area is infinite"),
+    ],
+)
+def test_spoilt_numbers_become_neither_categories_nor_an_index(area, message, tmp_path):
+    POINTS.assign(area=area).to_csv(tmp_path / "t.csv")
+    with pytest.raises(InputError, match=message):
+        read_frame(tmp_path / "t.csv", "u")
+    assert list(read_frame(tmp_path / "t.csv", "u", drop=["Area"])[0]) == ["u", "v"]
+
+
+def test_choosing_the_target_and_the_features(tmp_path):
+    path = tmp_path / "t.csv"
+    pd.DataFrame(X).assign(rank=SPLIT).to_csv(path, index=False)
+    assert list(read_frame(path, "rank")[0]) == ["0", "1", "rank"]
+    assert list(read_frame(path, "1")[0]) == ["0", "1"]
+    assert list(read_frame(path, "1", keep=["rank"])[0]) == ["0", "1", "rank"]
+    with pytest.raises(InputError, match=r"no columns named 'cost'. It has '0', '1', 'rank'"):
+        read_frame(path, "cost")
+    POINTS.set_axis(["u", "u"], axis=1).to_csv(path)
+    with pytest.raises(InputError, match="2 columns named 'u'"):
+        read_frame(path, "u")
 
 
 def test_a_mat_file_that_crashes_scipy_is_refused(tmp_path):

@@ -1,0 +1,99 @@
+"""Choosing the columns of a spectrum or a curve: by their names, or where there are none, by their order."""
+
+import difflib
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from .errors import InputError
+from .formats import MAX_TEXT, is_numpy, open_numpy
+from .tables import IDENTIFIER, Table, listed, plain_name, read_table
+from .theory.arguments import floats
+
+# What pandas, R, MATLAB and spreadsheets call a column that nobody named.
+AUTOMATIC = re.compile(r"(?:v|x|var|column ?)?(\d{1,9})", re.IGNORECASE)
+
+
+def read_columns(
+    path: Path, required: Sequence[str], optional: Sequence[str], aliases: Mapping[str, str], counts: str = ""
+) -> Table:
+    """The `required` columns and whichever `optional` ones are there, as floats under those names.
+
+    `aliases` maps other names to them. A file that names no column must hold just these, in this order, and
+    then the column named by `counts` must hold whole numbers.
+    """
+    names = [*required, *optional]
+    known = {plain_name(alias): name for alias, name in [*aliases.items(), *zip(names, names, strict=True)]}
+    positional = names[: len(required) + 1]
+    advice = f"name its columns {', '.join(required)} and optionally {', '.join(optional)}"
+    if is_numpy(path):
+        table = _numpy_table(path, known, range(len(required), len(positional) + 1), advice)
+    else:
+        table = read_table(path, lambda cell: plain_name(cell) in known)
+
+    for name in [name for name in table.columns if IDENTIFIER.fullmatch(name)]:
+        table.drop(name, "an index")
+    numbering = [int(match[1]) if (match := AUTOMATIC.fullmatch(name)) else -1 for name in table.columns]
+    if numbering and min(numbering) >= 0 and numbering == sorted(numbering):
+        found = _by_position(table, positional, len(required), counts, advice)
+    else:
+        found = _by_name(table, known, required, advice)
+    table.left_out += [repr(name) for name in table.columns if name not in found.values()]
+    roles = [role if role == name else f"{role} from {name!r}" for role, name in found.items()]
+    table.columns = {role: table.numbers(name) for role, name in found.items()}
+    table.report(", ".join(roles))
+    return table
+
+
+def _by_name(table: Table, known: Mapping[str, str], required: Sequence[str], advice: str) -> dict[str, str]:
+    others = {plain_name(name): name for name in table.columns if plain_name(name) not in known}
+    found = {}
+    for role in dict.fromkeys([*required, *known.values()]):
+        matches = [name for name in table.columns if known.get(plain_name(name)) == role]
+        if len(matches) > 1:
+            raise InputError(f"{table.source} has more than one column for {role}: {matches}")
+        if matches:
+            found[role] = matches[0]
+        # A misspelt optional column would otherwise be dropped.
+        elif close := difflib.get_close_matches(plain_name(role), others, 1, 0.8):
+            raise InputError(f"{table.source} has a column {others[close[0]]!r}: should it be {role}?")
+        elif role in required:
+            present = listed([repr(name[:60]) for name in table.columns])
+            raise InputError(f"{table.source} has no column {role}, only {present}: {advice}")
+    return found
+
+
+def _by_position(table: Table, roles: Sequence[str], fewest: int, counts: str, advice: str) -> dict[str, str]:
+    names, last = list(table.columns), list(table.columns.values())[-1]
+    whole = last.dtype.kind in "iuf" and bool((last == last.round()).all())
+    table.drop_index(keep=names[1:])
+    if fewest <= len(table.columns) < len(names) <= len(roles) and (whole or not counts):
+        raise InputError(f"{table.source} has unnamed columns, of which the first may be an index: {advice}")
+    if not fewest <= len(table.columns) <= len(roles):
+        raise InputError(f"{table.source} has {len(table.columns)} unnamed column(s) of data: {advice}")
+    found = dict(zip(roles, table.columns, strict=False))
+    if counts in found and not whole:
+        table.numbers(found[counts])
+        raise InputError(f"{table.source} has a last, unnamed column of fractions, so not {counts}: {advice}")
+    return found
+
+
+def _numpy_table(path: Path, known: Mapping[str, str], widths: range, advice: str) -> Table:
+    with open_numpy(path, MAX_TEXT) as archive:
+        arrays = {name: np.asarray(archive[name]) for name in archive if plain_name(name) in known}
+        only = np.asarray(archive[next(iter(archive))]) if len(archive) == 1 and not arrays else None
+        arrays = {name: arrays.get(name, np.empty(0)) for name in archive}
+    if only is not None and only.dtype.names:
+        arrays = {name: only[name] for name in only.dtype.names}
+    elif only is not None:
+        if only.ndim != 2 or (only.shape[0] in widths) == (only.shape[1] in widths):
+            raise InputError(
+                f"{path} has shape {only.shape}, so it is unclear which are its columns: "
+                f"use np.savez to {advice}"
+            )
+        matrix = floats(str(path), only if len(only) in widths else only.T)
+        arrays = {f"column {place}": column for place, column in enumerate(matrix, 1)}
+    columns = {name: np.atleast_1d(array.squeeze()) for name, array in arrays.items()}
+    return Table(str(path), columns, np.arange(max(map(len, columns.values()), default=0)) + 1)
