@@ -9,6 +9,7 @@ import numpy as np
 
 from .errors import InputError
 from .formats import MAX_TEXT, is_numpy, open_numpy
+from .layout import FEWEST_LINES
 from .tables import IDENTIFIER, Table, listed, plain_name, read_table
 from .theory.arguments import floats
 
@@ -68,6 +69,9 @@ def _by_name(table: Table, known: Mapping[str, str], required: Sequence[str], ad
 def _by_position(table: Table, roles: Sequence[str], fewest: int, counts: str, advice: str) -> dict[str, str]:
     names, last = list(table.columns), list(table.columns.values())[-1]
     whole = last.dtype.kind in "iuf" and bool((last == last.round()).all())
+    # In a short table, typed by hand, 0,1 could well be a mode that cannot be learnt.
+    if names[0] == "0" and not table.index and len(table.rows) < FEWEST_LINES:
+        raise InputError(f"{table.source} starts with {names}, which may be a header or data: {advice}")
     table.drop_index(keep=names[1:])
     if fewest <= len(table.columns) < len(names) <= len(roles) and (whole or not counts):
         raise InputError(f"{table.source} has unnamed columns, of which the first may be an index: {advice}")

@@ -16,8 +16,12 @@ from .errors import InputError
 
 SEPARATORS = "\t;,| "
 SAMPLE_CHARACTERS, FEWEST_LINES, MOST_LINES = 50_000, 30, 5000
+# A line with an odd count of quotes is part of a cell that spans lines.
+WHOLE_LINE = r'(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+$'
 # A spreadsheet's #N/A or ####, a colour and a serial number are cells, not comments.
-COMMENT = re.compile(r"^(?:[#%](?![A-Z][A-Z/]|###+\W*\d|[0-9A-Fa-f]{6}\b|\d+[,;\t])|```).*", re.MULTILINE)
+COMMENT = re.compile(rf"(?m)^(?:[#%](?![A-Z][A-Z/]|###+\W*\d|[0-9A-Fa-f]{{6}}\b|\d+[,;\t])|```){WHOLE_LINE}")
+# Where the rows start with text, so may a #tag.
+SPACED_COMMENT = re.compile(rf"(?m)^(?:[#%] |```){WHOLE_LINE}")
 WORDS = dict.fromkeys(["", "na", "n/a", "nan", "null", "<na>", "#n/a", "?"], np.nan) | {"false": 0, "true": 1}
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 Row = list[str]
@@ -32,6 +36,7 @@ class Layout:
     header: Row
     start: int
     width: int
+    comment: re.Pattern[str]
 
 
 def number(cell: str, decimal: str = ".") -> float | None:
@@ -68,14 +73,15 @@ def find_layout(text: str, is_wanted: Callable[[str], object], numbered: bool) -
     plain = {place: line for place, line in filled.items() if not COMMENT.match(line)}
     if not plain:
         raise InputError("it is empty, with no rows of data")
-    separator = _separator(list(plain.values()))
+    separator = _separator(list(plain.values()), numbered)
     rows = {place: _trimmed(line, separator) for place, line in plain.items()}
     width = mode(len(row) for row in list(rows.values())[len(rows) // 2 :])
     first = _first_data_row(rows, width)
     body = [row for place, row in rows.items() if row and place >= first]
-    starts = [number(row[0]) for row in body]
+    starts = [number(row[0]) for row in body[1:]]
     # R and `to_string` give the names of the rows no heading, so their headers are a cell short.
     row_names = lines[first].startswith('"') or set(starts) == {None} or are_row_numbers(np.array(starts))
+    row_names = row_names and "" not in rows[first][:1]
 
     tops = {place: _comment(line, width) for place, line in filled.items() if place < first}
     tops |= {place: row for place, row in rows.items() if place < first + FEWEST_LINES}
@@ -83,7 +89,8 @@ def find_layout(text: str, is_wanted: Callable[[str], object], numbered: bool) -
 
     def fits(place: int) -> bool:
         spare, maybe_prose = len(tops[place]) - width, separator == " " or place not in rows
-        return spare == 0 or (spare > 0 and not maybe_prose)
+        indented = separator == " " and lines[place].startswith(" ")
+        return spare == 0 or (spare > 0 and not maybe_prose) or (spare == -1 and indented)
 
     named = [place for place in tops if names[place] > 1 or (names[place] and fits(place))]
     above = sorted((place for place in tops if place < first), reverse=True)[:2]
@@ -98,11 +105,12 @@ def find_layout(text: str, is_wanted: Callable[[str], object], numbered: bool) -
         heading = first if numbered and body and _numbers_the_columns(body[0], body[1:]) else -1
 
     header, start = tops.get(heading, []), heading + 1 if heading >= 0 else first
-    if header and row_names and len(header) == width - 1:
+    if header and len(header) == width - 1 and (row_names or lines[heading].startswith(" ")):
         header = ["", *header]
     widths = [len(_cells(line, separator)) for place, line in plain.items() if place >= start]
     decimal = "," if _decimals(body, ",") > _decimals(body, ".") else "."
-    return Layout(separator, decimal, header, start, max([1, len(header), *widths]))
+    comment = SPACED_COMMENT if set(starts) == {None} else COMMENT
+    return Layout(separator, decimal, header, start, max([1, len(header), *widths]), comment)
 
 
 def _cells(line: str, separator: str) -> Row:
@@ -133,15 +141,14 @@ def _decimals(rows: list[Row], mark: str) -> int:
     return sum(1 for cell in cells if not GROUPED.fullmatch(cell) and number(cell) is not None)
 
 
-def _separator(lines: list[str]) -> str:
+def _separator(lines: list[str], numbered: bool) -> str:
     """The one that splits the lines most evenly. A single column is given the tab, which it lacks."""
 
     def evenness(separator: str) -> tuple[int, bool, int]:
         widths = [len(_cells(line, separator)) if separator in line else 1 for line in lines]
         lower = widths[len(widths) // 2 :]
         count, width = max((count, width) for width, count in Counter(lower).items())
-        last = lines[-1].split()
-        prose = separator == " " and 2 * _count_numbers(last) <= len(last) and '"' not in lines[-1]
+        prose = separator == " " and _are_phrases(lines)
         return (0, True, 0) if width == 1 or prose else (count, separator != " ", widths.count(width))
 
     separator = max(SEPARATORS, key=evenness)
@@ -154,9 +161,16 @@ def _separator(lines: list[str]) -> str:
     if any(re.search(r",0\d", line) for line in body):
         return "\t"
     starts = [float(line.partition(",")[0]) for line in body]
-    if set(body) <= {"0,1", "1,0"} or are_row_numbers(starts):
+    under_numbers = numbered and body[0] == "0,1" and len(body) > FEWEST_LINES
+    if under_numbers or set(body) <= {"0,1", "1,0"} or are_row_numbers(starts):
         return separator
     raise InputError(f"{body[-1]!r} may be one number or two: write a decimal point, or name the two columns")
+
+
+def _are_phrases(lines: list[str]) -> bool:
+    """Such as the labels "ankle boot" or "class 2": they recur, and are not mostly numbers."""
+    last = lines[-1].split()
+    return len(set(lines)) < len(lines) and 2 * _count_numbers(last) <= len(last) and '"' not in lines[-1]
 
 
 def _first_data_row(rows: dict[int, Row], width: int) -> int:
@@ -188,7 +202,7 @@ def _numbers_the_columns(row: Row, below: list[Row]) -> bool:
         return False
     if heads == list(range(len(heads))):
         return True
-    if len(below) < FEWEST_LINES // 2 or any(all(map(str.isdecimal, other)) for other in below):
+    if len(below) < FEWEST_LINES // 2 or any(sum(map(str.isdecimal, other)) >= len(heads) for other in below):
         return False
     # The row is alone in holding whole numbers.
     if len(heads) > 3 or sorted(heads) == list(range(len(heads))):

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from .errors import InputError
 from .formats import MEMORY_PER_BYTE, MEMORY_PER_CELL, read_text, unread
-from .layout import COMMENT, are_distinct_counts, are_row_numbers, find_layout, number
+from .layout import SEPARATORS, are_distinct_counts, are_row_numbers, find_layout, number
 from .theory.arguments import EntryError, Floats, floats
 
 LOG = logging.getLogger(__name__)
@@ -135,8 +135,9 @@ def read_table(
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("−", "-")
     try:
         layout = find_layout(text, is_wanted, numbered)
-        *top, text = text.split("\n", layout.start) + [""] * (text.count("\n") < layout.start)
-        text, comments = COMMENT.subn("", text) if re.search("[#%`]", text) else (text, 0)
+        *top, text = (text + "\n").split("\n", layout.start)
+        # Most files have no comment, and looking for its mark is far quicker than trying each line.
+        text, comments = layout.comment.subn("", text) if any(mark in text for mark in "#%`") else (text, 0)
         cells = text.count(layout.separator) + text.count("\n")
         require_memory(MEMORY_PER_BYTE * len(text) + MEMORY_PER_CELL * cells, free_memory(), "reading it")
         # Blank lines stand in for those above the data, so that pandas counts rows as the file does.
@@ -160,7 +161,7 @@ def read_table(
         raise InputError(f"{source} has no rows of data")
 
     table = Table(source, {}, frame.index.to_numpy() + 1, bool(layout.header), layout.decimal)
-    if skipped := comments + sum(bool(line.strip("\t;,| ")) for line in top) - table.headed:
+    if skipped := comments + sum(bool(line.strip(SEPARATORS)) for line in top) - table.headed:
         table.left_out.append(f"{skipped} line{'s' if skipped > 1 else ''} of titles or comments")
     for place, column in frame.items():
         name, filled = "".join(layout.header[place : place + 1]), column.notna().to_numpy()

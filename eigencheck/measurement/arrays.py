@@ -50,7 +50,9 @@ def read_kernel(path: Path, labels: Path) -> tuple[NDArray[Any], NDArray[Any]]:
         table = read_table(path)
         first, *others = table.columns
         # The shape settles whether the first column is an index.
-        if len(others) == len(table.rows) and len(set(table.columns[first])) == len(others):
+        if len(others) == len(table.rows) and (
+            (names := table.values(first)).dtype == object or are_distinct_counts(names)
+        ):
             table.index.append(table.drop(first, "an index"))
         index = table.index
         matrix = _matrix(table)

@@ -141,6 +141,7 @@ def test_matrices_as_people_save_them(name, write, tmp_path):
         ("k.csv", lambda path: path.write_text("n/a,2,3\n2,6,1\n3,1,4"), "row 1: column 1 is missing"),
         ("k.csv", lambda path: path.write_text(",2.5,3\n2.5,6,1\n3,1,4"), "row 1: column 1 is missing"),
         ("k.csv", lambda path: path.write_text("x,2,3\n2,6,1\n3,1,4"), "row 1: column 1 is 'x'"),
+        ("k.csv", lambda path: np.savetxt(path, (np.eye(4) + np.arange(4)[:, None] / 8)[:3]), "truncated"),
         ("k.csv", lambda path: path.write_text("\n\n"), "empty"),
     ],
 )
@@ -169,6 +170,7 @@ def test_bad_matrix_files(name, write, message, tmp_path):
         ("0,1\n1,0\n1,0\n0,1", [0, 1, 1, 0, 1, 0, 0, 1]),
         ("0,1\n0,1\n1,0\n1,0\n0,1", [0, 1, 1, 0, 1, 0, 0, 1]),
         ("Labels of run 4\n\ny\n3\n0\n\n3\n0", [3, 0, 3, 0]),
+        ("Run 4,\n,\n,0\n0,3\n1,0\n2,3\n3,0", [3, 0, 3, 0]),
         (",0\n0,3\n1,0\n2,3\n3,0", [3, 0, 3, 0]),
         ("file,Label\na,3\nb,0\nc,3\nd,0", [3, 0, 3, 0]),
         ("id;value\n1;0,5\n2;1,5\n3;2\n4;-1", [0.5, 1.5, 2, -1]),
@@ -219,6 +221,7 @@ POINTS, PRICES = pd.DataFrame(X, SPLIT, ["u", "v"]), pd.Series(Y, SPLIT, name="p
         (POINTS.assign(remark="checked"), PRICES.to_frame().assign(remark="checked"), {}),
         (POINTS.rename(lambda row: f"img{row}.png"), PRICES.rename(lambda row: f"img{row}.png"), {}),
         (pd.DataFrame(X, SPLIT * 1000), pd.Series(Y, SPLIT * 1000), {}),
+        (POINTS.rename(lambda row: f"s{row}"), PRICES.rename(lambda row: f"s{row}"), {"sep": " "}),
         (pd.DataFrame(X), pd.Series(Y), {"index": False}),
         (pd.DataFrame(X), pd.Series(Y), {"index": False, "header": False}),
     ],
@@ -251,6 +254,17 @@ def test_points_that_are_doubtful_or_out_of_step_with_their_labels(tmp_path):
         read_points(*paths)
     assert read_points(*paths, drop=["column 1"])[0].tolist() == X.tolist()
     assert read_points(*paths, keep=["column 1"])[0].shape == (120, 3)
+
+
+@pytest.mark.parametrize(
+    ("width", "index", "options"),
+    [(2, None, {"index": False}), (9, [f"s{row}" for row in SPLIT], {"header": False})],
+)
+def test_points_of_whole_numbers(width, index, options, tmp_path):
+    pixels = np.random.default_rng(0).integers(256, size=(120, width))
+    pd.DataFrame(pixels, index).to_csv(tmp_path / "x.csv", **options)
+    np.save(tmp_path / "y.npy", Y)
+    assert read_points(tmp_path / "x.csv", tmp_path / "y.npy")[0].tolist() == pixels.tolist()
 
 
 def test_sparse_points(tmp_path):
@@ -309,6 +323,13 @@ def test_spoilt_numbers_become_neither_categories_nor_an_index(area, message, tm
     with pytest.raises(InputError, match=message):
         read_frame(tmp_path / "t.csv", "u")
     assert list(read_frame(tmp_path / "t.csv", "u", drop=["Area"])[0]) == ["u", "v"]
+
+
+def test_text_that_starts_like_a_comment_is_kept(tmp_path):
+    tags = np.random.default_rng(0).choice(["#tag", "%share", "plain", "two\n# lines"], 120)
+    frame = pd.DataFrame({"tag": tags, "y": Y})
+    (tmp_path / "t.csv").write_text(frame.to_csv(index=False) + "# The end, at last\n")
+    pd.testing.assert_frame_equal(read_frame(tmp_path / "t.csv", "y")[0], frame)
 
 
 def test_choosing_the_target_and_the_features(tmp_path):

@@ -103,6 +103,7 @@ def savetxt(header, **options):
 POWER_LAWS = {
     "numbered.csv": lambda path: pd.DataFrame(A).to_csv(path, index=False),
     "numbered.xlsx": lambda path: pd.DataFrame(A).to_excel(path, index=False),
+    "numbered-index.txt": lambda path: pd.DataFrame(A).to_csv(path, sep=" "),
     "numbered-index.csv": pd.DataFrame(A).to_csv,
     "saved-twice.csv": pd.DataFrame(A).reset_index(names="Unnamed: 0").to_csv,
     "bare-index.csv": lambda path: pd.DataFrame(A).to_csv(path, header=False),
@@ -193,6 +194,7 @@ REFUSALS = {
     "other-commas.txt": (savetxt("evals, coeffs"), "no column eigenvalue, only 'evals', 'coeffs'"),
     "other-words.txt": (savetxt("eigenvalue, target coefficient"), "no column target_power"),
     "index.csv": (write("0,1,1\n1,0.5,1\n2,0.1,1\n"), "first may be an index"),
+    "unlearnable.txt": (write("0 1\n1 0.5\n0.5 0.25\n"), "may be a header or data"),
     "series.csv": (lambda path: pd.Series(A[:, 0]).to_csv(path, header=False), "1 unnamed column"),
     "selection.csv": (
         lambda path: pd.DataFrame(A, columns=[0, 2]).to_csv(path, index=False),
