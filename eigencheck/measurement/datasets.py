@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..formats import open_numpy
+from ..simulation.host import free_memory, require_memory
 from ..tables import LOG
 from ..theory.arguments import Floats, require
 
@@ -136,6 +137,7 @@ def _read_idx(path: Path, axes: int) -> Bytes:
                 raise InputError(
                     f"{path} declares the shape {shape}, past the limit of {MAX_IDX_BYTES >> 30} GiB"
                 )
+            require_memory(size, free_memory(), f"{path}, which declares the shape {shape},")
             values = file.read(size + 1)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise InputError(f"{path} is truncated or damaged: {error}") from None

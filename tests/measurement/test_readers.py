@@ -65,6 +65,13 @@ def test_image_sets_whole_and_truncated(write, tmp_path):
             read_dataset(tmp_path)
 
 
+def test_images_that_would_not_fit_in_memory(tmp_path, monkeypatch):
+    write_idx(tmp_path)
+    monkeypatch.setattr("eigencheck.measurement.datasets.free_memory", lambda: 1000)
+    with pytest.raises(InputError, match=r"declares the shape \[6, 28, 28\], needs about"):
+        read_dataset(tmp_path)
+
+
 def test_folders_that_are_empty_pickled_or_ambiguous(tmp_path):
     with pytest.raises(InputError, match="holds none of"):
         read_dataset(tmp_path)
