@@ -24,6 +24,8 @@ COMMENT = re.compile(rf"(?m)^(?:[#%](?![A-Z][A-Z/]|###+\W*\d|[0-9A-Fa-f]{{6}}\b|
 SPACED_COMMENT = re.compile(rf"(?m)^(?:[#%] |```){WHOLE_LINE}")
 WORDS = dict.fromkeys(["", "na", "n/a", "nan", "null", "<na>", "#n/a", "?"], np.nan) | {"false": 0, "true": 1}
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+# The decimal mark of a file that has both. It occurs in no number, so neither 1,024 nor 1.024 is read.
+MIXED = "\x01"
 Row = list[str]
 
 
@@ -41,7 +43,7 @@ class Layout:
 
 def number(cell: str, decimal: str = ".") -> float | None:
     """NaN for a missing value, and None for text. `decimal` settles which of 1,024 and 1.024 is a number."""
-    if "_" in cell or (decimal not in cell and GROUPED.fullmatch(cell)):
+    if "_" in cell or (decimal == "." and "," in cell) or (decimal not in cell and GROUPED.fullmatch(cell)):
         return None
     try:
         return float(cell.replace(",", "."))
@@ -78,7 +80,7 @@ def find_layout(text: str, is_wanted: Callable[[str], object], numbered: bool) -
     width = mode(len(row) for row in list(rows.values())[len(rows) // 2 :])
     first = _first_data_row(rows, width)
     body = [row for place, row in rows.items() if row and place >= first]
-    starts = [number(row[0]) for row in body[1:]]
+    starts = [number(row[0].replace(",", ".")) for row in body[1:]]
     # R and `to_string` give the names of the rows no heading, so their headers are a cell short.
     row_names = lines[first].startswith('"') or set(starts) == {None} or are_row_numbers(np.array(starts))
     row_names = row_names and "" not in rows[first][:1]
@@ -108,7 +110,8 @@ def find_layout(text: str, is_wanted: Callable[[str], object], numbered: bool) -
     if header and len(header) == width - 1 and (row_names or lines[heading].startswith(" ")):
         header = ["", *header]
     widths = [len(_cells(line, separator)) for place, line in plain.items() if place >= start]
-    decimal = "," if _decimals(body, ",") > _decimals(body, ".") else "."
+    commas, points = (_shows_decimal(body, mark) for mark in ",.")
+    decimal = (MIXED if points else ",") if commas else "."
     comment = SPACED_COMMENT if set(starts) == {None} else COMMENT
     return Layout(separator, decimal, header, start, max([1, len(header), *widths]), comment)
 
@@ -135,10 +138,10 @@ def _count_numbers(row: Row) -> int:
     return sum(number(cell.replace(",", ".")) is not None for cell in row if cell)
 
 
-def _decimals(rows: list[Row], mark: str) -> int:
-    """How many cells have `mark` where it cannot be grouping thousands."""
+def _shows_decimal(rows: list[Row], mark: str) -> bool:
+    """Whether a number has `mark` where it cannot be grouping thousands."""
     cells = (cell for row in rows for cell in row if mark in cell)
-    return sum(1 for cell in cells if not GROUPED.fullmatch(cell) and number(cell) is not None)
+    return any(not GROUPED.fullmatch(cell) and number(cell, mark) is not None for cell in cells)
 
 
 def _separator(lines: list[str], numbered: bool) -> str:
@@ -194,7 +197,7 @@ def _numbers_the_columns(row: Row, below: list[Row]) -> bool:
         row
         and not row[0]
         and all(row[1:])
-        and all(cell.isdecimal() or number(cell) is None for cell in starts)
+        and all(cell.isdecimal() or not _count_numbers([cell]) for cell in starts)
     ):
         return True
     heads = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 10]

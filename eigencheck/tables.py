@@ -70,10 +70,11 @@ class Table:
 
     def _not_a_number(self, name: str, place: int) -> InputError:
         cell = str(self.columns[name][place])[:60]
-        mark = "comma, like the others" if self.decimal == "," else "point"
+        marks = {".": "with a decimal point", ",": "with a decimal comma, like the others"}
+        mark = marks.get(self.decimal, "in a file that does not mix decimal commas and points")
         return InputError(
-            f"{self.source}, row {self.rows[place]}: {name} is {cell!r}, but must "
-            f"be a plain number with a decimal {mark}, and no units or grouping of thousands"
+            f"{self.source}, row {self.rows[place]}: {name} is {cell!r}, but must be a plain number "
+            f"(no units, no grouping of thousands) {mark}"
         )
 
     def drop(self, name: str, reason: str) -> NDArray[Any]:

@@ -183,6 +183,14 @@ REFUSALS = {
     "short-decimals.csv": (write("1,5\n0,25\n0,125\n"), "one number or two"),
     "thousands.tsv": (write("eigenvalue\ttarget_power\n0.5\t1,024\n"), "'1,024'.*thousands"),
     "mixed.csv": (write("eigenvalue;target_power\n0,5;1.024\n"), "'1.024'.*decimal comma"),
+    "both-marks.csv": (
+        write("eigenvalue;power;count\n0,5;1.5e-05;1\n1.5e-05;1.5e-06;1.315\n"),
+        "'1.315'.*mix",
+    ),
+    "late-comma.csv": (
+        write("eigenvalue;power\n" + "1.024;1\n" * 9000 + "0,5;1\n"),
+        "row 9002: eigenvalue is '0,5'",
+    ),
     "joined.csv": (write(CLEAN + CLEAN), "row 6: eigenvalue is 'eigenvalue'"),
     "missing.csv": (write("eigenvalue,weight\n1,1\n"), "no column target_power"),
     "misspelt.csv": (write("eigenvalue,target_power,multiplicty\n1,1,2\n"), "should it be multiplicity"),
