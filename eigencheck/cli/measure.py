@@ -12,8 +12,10 @@ from ..files import require_output
 from . import options
 
 if TYPE_CHECKING:
+    from ..measurement.forecast import Forecast
     from ..measurement.interpolation import SweepFit
     from ..measurement.result import Measurement
+    from .sweep import Sweep
 
 SOURCE, RAW_DATA = "What to measure", "With --data"
 DEFAULT_SAMPLES = 4000
@@ -135,6 +137,12 @@ def measure(
         list[str] | None,
         _option("--ridge", "VALUES", options.SWEEP, "δ in K + δI, or 'optimal'.", "0,optimal"),
     ] = None,
+    samples_for_error: Annotated[
+        list[float] | None,
+        _option(
+            "--samples-for-error", "ERROR", options.SWEEP, "How many samples reach this, at the best ridge."
+        ),
+    ] = None,
     output_format: Annotated[
         Literal["table", "json"],
         typer.Option("--format", case_sensitive=False, help="How to print.", rich_help_panel=options.OUTPUT),
@@ -211,9 +219,9 @@ def measure(
 
     if n is None:
         sweep = Sweep.parse([str(result.samples * factor) for factor in (1, 2, 4)], k, ridge or ["0,optimal"])
-    grid = sweep.predict(result.task, None, None)
-    forecast = result.predict(grid.n, grid.k, grid.ridge)
-    (print_json if output_format == "json" else print_text)(source, result, forecast, fits)
+    needs = [result.samples_for_error(error) for error in samples_for_error or ()]
+    printer = print_json if output_format == "json" else print_text
+    printer(source, result, _forecast(result, sweep), fits, needs)
     if save_task is not None:
         result.task.save(save_task)
     if plot is not None:
@@ -221,6 +229,15 @@ def measure(
         from ..report.figures import save
 
         save(all_plots(result, fits), plot)
+
+
+def _forecast(result: "Measurement", sweep: "Sweep") -> "Forecast":
+    import numpy as np
+
+    n, k, ridge = np.ix_(sweep.n, sweep.k, sweep.ridge)
+    if (optimal := np.isnan(ridge)).any():
+        ridge = np.where(optimal, result.optimal_ridge(n, k).ridge, ridge)
+    return result.predict(n, k, ridge)
 
 
 def _refuse(given: Mapping[str, object], reason: str) -> None:

@@ -49,8 +49,16 @@ class HeldOut:
         return np.arange(groups + 1) * len(self.errors.T) // groups
 
 
-def hold_out(kernel: NDArray[Any], targets: Floats, order: Indices, fewest_groups: int = 1) -> HeldOut:
-    """Work on the rows `order`, in `fewest_groups` groups at the largest size."""
+def hold_out(
+    kernel: NDArray[Any],
+    targets: Floats,
+    order: Indices,
+    fewest_groups: int = 1,
+    *,
+    ridge: float = 0.0,
+    offset: float = 0.0,
+) -> HeldOut:
+    """Work on the rows `order` of K + offset + ridge·I, in `fewest_groups` groups at the largest size."""
     largest = len(order) // fewest_groups
     steps = np.arange(int(SIZES_PER_OCTAVE * np.log2(largest / 2)) + 1)
     n, first = np.unique((largest / 2 ** (steps / SIZES_PER_OCTAVE)).astype(np.intp) - 1, return_index=True)
@@ -68,7 +76,9 @@ def hold_out(kernel: NDArray[Any], targets: Floats, order: Indices, fewest_group
     for start, members in starting_at.items():
         rows = order[start : start + members[-1][1]]
         with threads_for(len(rows)):
-            _fill_group(held, start, members, cholesky(lower_triangle(kernel, rows)), targets[rows])
+            factor = cholesky(lower_triangle(kernel, rows, ridge, offset))
+            _fill_group(held, start, members, factor, targets[rows])
+            del factor
     return held
 
 
@@ -92,11 +102,13 @@ def _fill_group(
             held.errors[place] = _squared_rows(leading @ innovations[: n + 1] / precisions[:, None])
 
 
-def lower_triangle(kernel: NDArray[Any], rows: Indices) -> Floats:
+def lower_triangle(kernel: NDArray[Any], rows: Indices, ridge: float = 0.0, offset: float = 0.0) -> Floats:
     """A float64 copy, laid out for LAPACK to work on in place. It is the only large array that is made."""
     block = np.zeros((len(rows), len(rows)))
     for place, row in enumerate(rows):
         block[place, place:] = kernel[row].take(rows[place:])
+        block[place, place:] += offset
+    block[np.diag_indices(len(rows))] += ridge
     return block.T
 
 

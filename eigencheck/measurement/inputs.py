@@ -14,6 +14,8 @@ from .screening import FEWEST_SAMPLES, MOST_SAMPLES
 
 DEFAULT_SAMPLES = 4000
 TABLE_KERNEL = "rbf"
+# Points get an intercept unasked if their labels' mean is this many standard deviations from 0.
+FAR_FROM_ZERO = 3
 
 
 @dataclass(frozen=True)
@@ -84,8 +86,12 @@ def read_problem(
     else:
         matrix, targets, reading = _from_points(data, targets, reading, kernel, samples, seed, settings)
 
-    if intercept or (intercept is None and reading.preprocessor is not None):
-        mean = targets.mean(axis=0)
+    mean = targets.mean(axis=0)
+    if intercept is None and kernel is not None:
+        intercept = (
+            reading.preprocessor is not None or mean @ mean > FAR_FROM_ZERO**2 * targets.var(axis=0).sum()
+        )
+    if intercept:
         targets = targets - mean
         reading = replace(reading, labels=f"{reading.labels}; the mean is the intercept", intercept=mean)
     return matrix, targets, reading

@@ -9,14 +9,20 @@ from ..plots import Axis, Curves, Series
 from ..theory.arguments import Floats
 from .direct import DirectFit
 from .exponents import window
+from .forecast import Forecast
 from .interpolation import SweepFit
-from .result import Forecast, Measurement
+from .result import Measurement
+
+Style = Literal["line", "dashed", "points", "joined"]
 
 SAMPLES, ERROR = Axis("training samples n", "log"), Axis("test error", "log")
+# Ridgeless errors this many times the best would flatten the rest of a plot.
+SHOWN_EXCESS = 10
+POINTS = 20
 
 
 def all_plots(result: Measurement, fits: Sequence[SweepFit]) -> list[Curves]:
-    plots = exponent_plots(result) + forecast_plots(result)
+    plots = forecast_plots(result) + exponent_plots(result)
     if result.direct:
         plots += direct_plots(result, result.direct)
     return [*plots, sweep_plot(fits)] if fits else plots
@@ -68,24 +74,52 @@ def direct_plots(result: Measurement, direct: DirectFit) -> list[Curves]:
 
 
 def forecast_plots(result: Measurement) -> list[Curves]:
-    """What another ridge, more samples or fewer features would give."""
-    samples = result.samples
-    scale = float(np.sum(result.task.eigenvalues * result.task.multiplicities))
-    best = float(result.optimal_ridge().ridge)
-    centre = best if 0 < best < np.inf else min(samples * result.curve.kappa[-1], scale)
-    ridges = np.geomspace(centre / 100, centre * 100, 41)
-    sizes = np.geomspace(samples / 16, samples * 16, 33)
-    by_ridge = _with_interval("forecast", ridges, result.predict(samples, ridge=ridges))
-    by_samples = [
-        *_with_interval("ridgeless", sizes, result.predict(sizes)),
-        *_with_interval("best ridge", sizes, result.optimal_ridge(sizes)),
-    ]
+    """What another ridge, more samples or fewer features would give, beside what was measured."""
+    samples, curve, surface = result.samples, result.curve, result.forecaster.surface
+    best = result.optimal_ridge()
+    ridges, sizes = _ridges(result, float(best.ridge)), np.geomspace(samples / 16, samples * 16, 33)
+    by_ridge = _with_interval("kernel regression", ridges, result.predict(samples, ridge=ridges))
+    by_samples = _with_interval("best ridge", sizes, result.optimal_ridge(sizes))
     by_features = _with_interval("best ridge", sizes, result.optimal_ridge(samples, sizes))
+    ridgeless = result.predict(sizes)
+    if np.median(ridgeless.test) < SHOWN_EXCESS * best.test:
+        by_samples += _with_interval("ridgeless", sizes, ridgeless)
+        n, test = (surface.n, surface.test[:, 0]) if surface else (curve.n, curve.test)
+        by_samples.append(_measured("ridgeless", n, test, sizes))
+    if surface:
+        stride = max(np.count_nonzero(surface.ridges.clip(*ridges[[0, -1]]) == surface.ridges) // POINTS, 1)
+        by_ridge.append(
+            _measured("kernel regression", surface.ridges[::stride], surface.test[-1, ::stride], ridges)
+        )
+        by_ridge.append(_level("predicting the mean", ridges, result.baseline))
+        by_samples.append(_measured("best ridge", surface.n, surface.test.min(axis=1), sizes))
+        by_features.append(_level("the kernel, measured", sizes, surface.test[-1].min()))
     return [
-        Curves(f"Choosing the ridge, n = {samples:,}", Axis("ridge δ", "log"), ERROR, by_ridge),
-        Curves("More samples", SAMPLES, ERROR, by_samples),
+        Curves(
+            f"Choosing the ridge, n = {samples:,} (points are measured)",
+            Axis("ridge δ", "log"),
+            ERROR,
+            by_ridge,
+        ),
+        Curves("More samples (points are measured)", SAMPLES, ERROR, by_samples),
         Curves(f"More features, n = {samples:,}", Axis("random features k", "log"), ERROR, by_features),
     ]
+
+
+def _ridges(result: Measurement, best: float) -> Floats:
+    """From well below the best ridge, or the one that starts to matter, to where little is learnt."""
+    trace = float(np.sum(result.task.eigenvalues * result.task.multiplicities))
+    centre = best if 0 < best < np.inf else min(result.samples * result.curve.kappa[-1], trace)
+    return np.geomspace(centre / 100, max(result.samples * trace, centre * 100), 81)
+
+
+def _measured(label: str, x: Floats, y: Floats, shown: Floats) -> Series:
+    inside = (x >= 0.9 * shown[0]) & (x <= shown[-1])
+    return _series(label, x[inside], y[inside], "points")
+
+
+def _level(label: str, x: Floats, y: float) -> Series:
+    return _series(label, x[[0, -1]], np.full(2, y), "joined")
 
 
 def sweep_plot(fits: Sequence[SweepFit]) -> Curves:
@@ -101,7 +135,7 @@ def sweep_plot(fits: Sequence[SweepFit]) -> Curves:
     )
 
 
-def _series(label: str, x: Floats, y: Floats, style: Literal["line", "dashed", "points"] = "line") -> Series:
+def _series(label: str, x: Floats, y: Floats, style: Style = "line") -> Series:
     return Series(label, x.tolist(), y.tolist(), style)
 
 

@@ -1,69 +1,104 @@
 """What `measure` finds, and forecasts from it with intervals."""
 
 import math
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..theory.arguments import Floats
-from ..theory.prediction import Prediction
-from ..theory.risk import predict
+from ..theory.arguments import features, nonnegative, number, ridges
 from ..theory.task import Task
-from ..theory.tuning import optimal_ridge
-from .continuation import RATIOS, Continuation
 from .curve import Curve
 from .direct import DirectFit
-from .exponents import QUANTILE, SMALLEST_SIZE, ErrorFit, Exponent, Interval
+from .exponents import ErrorFit, Exponent, Interval
+from .forecast import Forecast, SamplesNeeded
+from .forecaster import Forecaster, Ridge
 from .inputs import Reading
 from .interpolation import Interpolation, SweepFit, compare_sweep, judge_interpolation
+from .outlook import Backtest
+from .power_laws import UNKNOWN, Laws
 
-UNKNOWN = Interval(math.nan, math.nan)
-# The Gaussian model carries the task over to other ridges and to random features. These allow for its error
-# where few modes are learned or the points are uneven. They were set on Fashion-MNIST and on smooth kernels.
-FEW_MODES, UNEVEN_RIDGE, UNEVEN_FEATURES = 0.6, 0.15, 0.8
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-
-@dataclass(frozen=True)
-class Forecast:
-    """Held-out error with its 95% interval, which is NaN where the data cannot back one."""
-
-    n: Floats
-    k: Floats
-    ridge: Floats
-    test: Floats
-    test_low: Floats
-    test_high: Floats
-    train: Floats
+# Corollary 1 is not quoted in favour of zero ridge where leave-one-out finds that it costs this much.
+CONTRADICTED = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Measurement:
     """Intervals are at 95%. An exponent is NaN where the data follows no power law.
 
-    `notes` says, in sentences, all that qualifies the numbers. `alpha_fit` and `error_fit` hold the fits of
-    the exponents that were found, with the parts of their uncertainty.
+    `notes` says, in sentences, all that qualifies the numbers. `baseline` is the error of predicting the
+    labels' mean.
     """
 
-    task: Task
-    beta_interval: Interval
-    noise_interval: Interval
-    curve: Curve
-    notes: tuple[str, ...]
     samples: int
-    alpha_fit: Exponent | None = None
-    error_fit: ErrorFit | None = None
-    continuation: Continuation | None = None
-    noise_confounded: bool = False
+    curve: Curve
+    laws: Laws
+    noise_interval: Interval
+    notes: tuple[str, ...]
+    forecaster: Forecaster
+    baseline: float = math.nan
     reading: Reading | None = None
     _direct: Callable[[], DirectFit] | None = None
 
     def __repr__(self) -> str:
         numbers = f"alpha={self.alpha:.3f}, beta={self.beta:.3f}, noise={self.noise:.3g}"
-        return f"Measurement({numbers}, notes={self.notes})"
+        labels = f", labels={self.labels!r}" if self.labels else ""
+        return f"Measurement({numbers}{labels}, notes={self.notes})"
+
+    def _repr_html_(self) -> str:
+        from .summary import as_html
+
+        return as_html(self)
+
+    @property
+    def task(self) -> Task:
+        """The Gaussian model that comes closest to the data, for `predict` and `simulate`."""
+        return self.forecaster.task
+
+    @property
+    def backtest(self) -> Backtest | None:
+        """How the extrapolation fared from a quarter of the samples to all of them."""
+        return self.forecaster.outlook.backtest
+
+    @property
+    def preprocessor(self) -> Any:
+        """For a table, the fitted scikit-learn transformer that turns its other columns into points."""
+        return self.reading.preprocessor if self.reading else None
+
+    @property
+    def bandwidth(self) -> float | None:
+        return self.reading.bandwidth if self.reading else None
+
+    @property
+    def scikit_learn(self) -> str | None:
+        """The regression at the best ridge, as scikit-learn takes it."""
+        ridge = float(self.optimal_ridge().ridge)
+        return self.reading.scikit_learn(ridge) if self.reading and ridge < math.inf else None
+
+    @property
+    def alpha_fit(self) -> Exponent | None:
+        """The fit of α, with the parts of its uncertainty."""
+        return self.laws.alpha
+
+    @property
+    def error_fit(self) -> ErrorFit | None:
+        """The same for β and the noise."""
+        return self.laws.error
+
+    @property
+    def beta_interval(self) -> Interval:
+        return self.laws.beta_interval
+
+    @property
+    def noise_confounded(self) -> bool:
+        return self.laws.confounded
 
     @property
     def labels(self) -> str | None:
@@ -96,53 +131,44 @@ class Measurement:
         """Corollary 1's verdict, which needs both exponents. `optimal_ridge` does not."""
         if self.alpha_fit is None or self.error_fit is None:
             return None
-        return judge_interpolation(self.alpha_fit, self.error_fit)
+        verdict, surface = judge_interpolation(self.alpha_fit, self.error_fit), self.forecaster.surface
+        contradicted = surface and surface.test[-1, 0] > (1 + CONTRADICTED) * surface.test[-1].min()
+        return None if contradicted and verdict.condition != "not met" else verdict
 
     @cached_property
     def direct(self) -> DirectFit | None:
         """Appendix C's estimates, for comparison. They need a kernel matrix."""
         return self._direct() if self._direct else None
 
-    def predict(self, n: ArrayLike, k: ArrayLike = math.inf, ridge: ArrayLike = 0.0) -> Forecast:
-        """`eigencheck.predict` on the task, with an interval."""
-        return self._forecast(predict(self.task, n, k, ridge))
+    def predict(self, n: ArrayLike, k: ArrayLike = math.inf, ridge: Ridge = 0.0) -> Forecast:
+        """The held-out error with n samples and k random features, at a ridge or at the "optimal" one."""
+        return self.forecaster.predict(n, k, ridge)
 
     def optimal_ridge(self, n: ArrayLike | None = None, k: ArrayLike = math.inf) -> Forecast:
         """The same at the best ridge, by default for as many samples as were measured."""
-        return self._forecast(optimal_ridge(self.task, self.samples if n is None else n, k))
+        return self.predict(self.samples if n is None else n, k, "optimal")
+
+    def samples_for_error(self, error: float, k: float = math.inf, ridge: Ridge = "optimal") -> SamplesNeeded:
+        """How many samples bring the held-out error down to `error`, with an interval."""
+        ridge = ridge if isinstance(ridge, str) else number("ridge", ridges(ridge))
+        error = number("error", nonnegative("error", error))
+        return self.forecaster.samples_for_error(error, number("k", features(k)), ridge)
+
+    def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
+        """A Matplotlib figure of the forecasts, the measured points and the fits. A path saves it."""
+        from .figure import draw
+        from .plotting import all_plots
+
+        figure = draw(all_plots(self, ()))
+        if path is not None:
+            figure.savefig(path)
+        return figure
 
     def compare_sweep(
         self, test: ArrayLike, train: ArrayLike, added_noise: ArrayLike = 0.0
     ) -> list[SweepFit]:
         """Lemma 10 against errors measured at several ridges, for each level of added noise."""
-        if (verdict := self.interpolation) is None:
+        if self.alpha_fit is None or self.error_fit is None:
             raise InputError("Lemma 10 needs both exponents, and the curve follows no power law")
+        verdict = judge_interpolation(self.alpha_fit, self.error_fit)
         return compare_sweep(self.alpha, self.beta, verdict.relative_noise, test, train, added_noise)
-
-    def _forecast(self, prediction: Prediction) -> Forecast:
-        """Any model that learns z modes is as uncertain as the measured curve is where it learns z modes."""
-        curve, test = self.curve, prediction.test
-        learned = np.maximum(prediction.n * (1 - np.sqrt(prediction.fitting_ratio)), 1e-9)
-        misfit = np.log(predict(self.task, curve.n, ridge=curve.ridge).test / curve.test)
-        width = np.hypot(QUANTILE * curve.test_spread, misfit)
-        # A curve that the user brings may start late, and says nothing of the modes before that.
-        before = width[0] if curve.learned[0] <= SMALLEST_SIZE else math.nan
-        width = np.interp(np.log(learned), np.log(curve.learned), width, left=before)
-        uneven = curve.unevenness**2
-        to_ridge = np.hypot(FEW_MODES * np.sqrt(learned), UNEVEN_RIDGE * uneven * learned) / (learned + 3)
-        to_features = UNEVEN_FEATURES * uneven * learned / prediction.k
-        below = above = np.sqrt(width**2 + prediction.fitting_ratio * to_ridge**2 + to_features**2)
-
-        beyond = learned / curve.learned[-1]
-        if tail := self.continuation:
-            below = _together(below, np.interp(beyond, RATIOS, tail.below, right=math.nan))
-            above = _together(above, np.interp(beyond, RATIOS, tail.above, right=math.nan))
-        elif self.task.tail:
-            below = above = np.where(beyond > 1.05, math.nan, below)
-        low, high = test * np.exp(-below), test * np.exp(above)
-        return Forecast(prediction.n, prediction.k, prediction.ridge, test, low, high, prediction.train)
-
-
-def _together(level: Floats, slope: Floats) -> Floats:
-    """A curve that ends too high also looks too flat, so these two errors have a correlation of about ½."""
-    return np.sqrt(level**2 + level * slope + slope**2)

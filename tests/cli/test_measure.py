@@ -149,3 +149,15 @@ def test_bad_input(run, tmp_path, arguments, message):
     (tmp_path / "zero.csv").write_text("n,kappa,test_mse\n10,1,1\n20,0,1\n")
     (tmp_path / "short.csv").write_text("n,kappa,test_mse\n10,1,1\n20,0.1,1\n")
     assert message in run(arguments, status=2)
+
+
+def test_the_advice_and_the_samples_needed_are_the_librarys(run):
+    record = run(
+        "--kernel k.npy --labels y.csv --n 400 --ridge optimal --samples-for-error 0.01 --format json"
+    )
+    result = ec.measure(*power_law(1.5, 2, 400))
+    assert record["forecast"][0]["test"] == pytest.approx(result.optimal_ridge().test)
+    assert record["samples_for_error"][0]["n"] == pytest.approx(result.samples_for_error(0.01).n, abs=1)
+    assert "Samples for an error of 1e-12 at the best ridge, unknown" in run(
+        "--kernel k.npy --labels y.csv --samples-for-error 1e-12"
+    )

@@ -51,13 +51,13 @@ def clean():
 
 
 @pytest.mark.parametrize("error", [0, 1e-9])
-def test_duplicate_rows_change_nothing(clean, error):
+def test_duplicate_rows_do_not_change_the_exponents(clean, error):
     kernel, labels = power_law(1.5, 2, 400)
     rows = np.random.default_rng(0).permutation(np.r_[:400, :150, :20])
     repeated = kernel[np.ix_(rows, rows)] * (1 - error * np.eye(570))
     result = ec.measure(repeated, labels[rows])
     assert (result.alpha, result.beta) == pytest.approx((clean.alpha, clean.beta), rel=1e-5)
-    assert result.samples == 400
+    assert result.samples == 570
     assert "170 duplicate" in result.notes[0]
 
 

@@ -1,0 +1,166 @@
+"""Data frames, intercepts, sparse points, and what a result shows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.gaussian_process.kernels import Matern
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.preprocessing import StandardScaler
+
+import eigencheck as ec
+from eigencheck.measurement.labels import targets_from
+from eigencheck.measurement.plotting import forecast_plots
+from eigencheck.measurement.summary import findings
+
+SCIKIT_LEARN = {
+    tool.__name__: tool for tool in (TransformedTargetRegressor, Matern, KernelRidge, StandardScaler)
+}
+
+
+def houses(size=150):
+    random = np.random.default_rng(0)
+    area, town = random.lognormal(7, 0.3, size), random.choice(["Ayr", "Bath", "Cork"], size)
+    price = 200 * area + 5e4 * (town == "Bath") + 2e4 * random.standard_normal(size)
+    sold = pd.Timestamp("2020") + pd.to_timedelta(random.integers(1000, size=size), unit="D")
+    frame = pd.DataFrame({"area": area, "town": town, "sold": sold, "country": "IE", "price": price})
+    frame.loc[:4, "area"], frame.loc[3:6, "town"], frame.loc[9, "sold"] = np.nan, None, pd.NaT
+    return frame
+
+
+@pytest.fixture(scope="module")
+def result():
+    return ec.measure(houses(), target="price")
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "laplace", "linear"])
+def test_the_printed_model_has_the_stated_error_in_scikit_learn(kernel):
+    frame = houses()
+    result = ec.measure(frame, target="price", kernel=kernel)
+    model, points = (
+        eval(result.scikit_learn, dict(SCIKIT_LEARN)),
+        result.preprocessor.transform(frame.drop(columns="price")),
+    )
+    errors = cross_val_predict(model, points, frame.price, cv=LeaveOneOut()) - frame.price
+    assert result.optimal_ridge().test == pytest.approx(np.mean(errors**2), rel=0.01)
+    assert result.baseline == pytest.approx(frame.price.var())
+
+
+def test_it_says_how_the_table_was_read(result):
+    assert result.features.startswith(
+        "standardised area, sold; one-hot town; left out country; missing numbers (6)"
+    )
+    assert "'price': one real-valued target" in repr(result)
+
+
+def test_units_and_offsets_do_not_matter(result):
+    frame = houses()
+    other = ec.measure(frame.assign(area=frame.area / 1e6 + 3, price=frame.price + 1e8), target="price")
+    assert other.optimal_ridge([150, 600]).test == pytest.approx(
+        result.optimal_ridge([150, 600]).test, rel=0.01
+    )
+
+
+def test_rows_with_no_target_are_left_out_and_long_tables_sampled():
+    frame = houses()
+    frame.loc[:9, "price"] = np.nan
+    result = ec.measure(frame, target="price")
+    assert (result.samples, "missing in 10 rows" in result.labels) == (140, True)
+    assert ec.measure(frame, target="price", samples=120).samples == 120
+
+
+def test_a_large_mean_gets_an_intercept_or_a_note():
+    points = np.random.default_rng(0).standard_normal((200, 30))
+    labels = points[:, 0] - points[:, 0].mean()
+    plain = ec.measure(points, labels, kernel="ntk").optimal_ridge().test
+    assert ec.measure(points, labels + 20, kernel="ntk").optimal_ridge().test == pytest.approx(
+        plain, rel=1e-3
+    )
+    matrix = ec.kernel_matrix("ntk", points)
+    assert any("intercept" in note for note in ec.measure(matrix, labels + 20).notes)
+    assert ec.measure(
+        kernel=matrix, labels=labels + 20, intercept=True
+    ).optimal_ridge().test == pytest.approx(plain, rel=1e-3)
+
+
+@pytest.mark.parametrize("name", ["ntk", "nngp", "rbf", "laplace", "linear"])
+def test_sparse_points_give_the_dense_kernel(name):
+    points = sparse.random(60, 200, density=0.1, random_state=0, format="coo")
+    dense = points.toarray()
+    assert ec.kernel_matrix(name, points) == pytest.approx(ec.kernel_matrix(name, dense), abs=1e-12)
+    assert ec.kernel_matrix(name, points, dense[:7]) == pytest.approx(
+        ec.kernel_matrix(name, dense)[:, :7], abs=1e-12
+    )
+
+
+def test_wide_sparse_points_are_never_made_dense():
+    random = np.random.default_rng(0)
+    columns = random.integers(300, size=3000) * 10**5
+    points = sparse.csr_array((np.ones(3000), (np.arange(3000) % 1000, columns)), shape=(1000, 3 * 10**7))
+    assert ec.measure(points, random.standard_normal(1000), kernel="linear", samples=200).samples == 200
+
+
+@pytest.mark.parametrize(
+    ("counts", "reading"),
+    [
+        ([9, 30, 100, 200, 350, 370, 260, 120, 40, 9, 3, 1], "real-valued"),
+        ([500, 300, 120, 40, 9, 2], "real-valued"),
+        ([100] * 10, "10 classes"),
+        ([1386, 1058, 850, 746, 688, 573, 560, 505, 466, 495], "10 classes"),
+        ([1170, 1, 4, 230, 84, 1, 1], "7 classes"),
+    ],
+    ids=["widths", "counts", "balanced", "house numbers", "rare classes"],
+)
+def test_whole_numbers_are_read_by_their_histogram(counts, reading):
+    labels = np.repeat(np.arange(len(counts)), counts)
+    assert reading in targets_from(labels)[1] == targets_from(labels.astype(float))[1]
+    assert "classes" in targets_from(pd.Series(labels, dtype="category"))[1]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda frame: ec.measure(frame, target="prices"), "Did you mean 'price'"),
+        (lambda frame: ec.measure(frame.to_numpy(), target=0), "must be a pandas DataFrame"),
+        (lambda frame: ec.measure(frame), "with its target column"),
+        (lambda frame: ec.measure(frame[["country", "price"]], target="price"), "no column that varies"),
+        (lambda frame: ec.measure(frame[["area", "area", "price"]], target="price"), "two columns named"),
+        (
+            lambda frame: ec.measure(frame.fillna({"area": np.inf}), target="price"),
+            "'area' holds an infinite",
+        ),
+        (lambda frame: ec.measure(frame.assign(age=[*range(149), "?"]), target="price"), "but also '\\?'"),
+        (lambda frame: ec.measure(frame, target="price", kernel="cubic"), "must be one of"),
+        (lambda frame: ec.measure(frame, frame.price[1:], kernel="rbf"), "150 points, but 149 labels"),
+        (lambda frame: ec.measure(np.eye(150), frame.price, bandwidth=2), "bandwidth is for points"),
+        (lambda frame: ec.measure(frame, target="price").predict(9, ridge="best"), "or 'optimal'"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ec.InputError, match=message):
+        call(houses())
+
+
+def test_a_forecast_is_a_frame(result):
+    frame = result.predict([[150], [600]], [50, np.inf], "optimal").to_frame()
+    assert list(frame) == ["n", "k", "ridge", "test", "test_low", "test_high", "train"]
+    assert frame.test[1] == result.optimal_ridge().test
+
+
+def test_a_notebook_and_the_command_show_the_same_findings(result):
+    headings = [heading for heading, _ in findings(result)]
+    assert {"Labels", "Columns", "scikit-learn", "Baseline", "Backtest"} <= set(headings)
+    assert all(f">{heading}</th>" in result._repr_html_() for heading in headings)
+
+
+def test_plots_show_what_was_measured(result, tmp_path):
+    for plot in forecast_plots(result)[:2]:
+        points = next(series for series in plot.series if series.style == "points")
+        line = plot.series[0]
+        assert np.exp(np.interp(np.log(points.x), np.log(line.x), np.log(line.y))) == pytest.approx(
+            points.y, rel=0.1
+        )
+    assert result.plot(tmp_path / "plots.svg")._repr_png_().startswith(b"\x89PNG")
+    assert "Choosing the ridge" in (tmp_path / "plots.svg").read_text()
