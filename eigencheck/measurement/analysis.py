@@ -34,6 +34,8 @@ EVEN = 0.18
 # How far the power laws' task may be from the log of leave-one-out, at any ridge. On Gaussian data sampling
 # alone gives up to 0.3, so only uneven data can be held to the closer bound.
 EVEN_TOLERANCE, UNEVEN_TOLERANCE = 0.5, 0.1
+# A train error under this share of the labels' power may be rounding.
+LEAST_FLOOR = 1e-12
 
 
 def analyse(sample: Sample, noise: float | None) -> Measurement:
@@ -119,7 +121,7 @@ def _trend_forecaster(
     trend, outlook = extrapolate(surface, max(noise or 0, scatter.floor))
     task = fit_surface_task(surface, Totals(sample.trace, sample.power), trend, noise)
     floor, best = max(noise or 0, scatter.low), surface.test[-1].argmin()
-    if surface.rank:
+    if surface.rank and surface.train[-1, 0] > LEAST_FLOOR * surface.power:
         # Least squares on all the modes leaves a train error below any test error, but for sampling.
         floor = max(floor, surface.train[-1, 0] * math.exp(-QUANTILE * surface.spread[-1, best]))
     curve = surface.path() if curve is None else curve

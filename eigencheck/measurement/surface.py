@@ -19,6 +19,8 @@ from .threads import threads_for
 RIDGES_PER_DECADE, COARSEST_RIDGES = 12, 5
 # A ridge this far outside the eigenvalues acts as 0 or as ∞, to about 0.2%.
 MARGIN = 1000
+# A residual this many times smaller than another adds nothing to it.
+NOTICED = 100
 # The numbers of groups. They go on to groups of a dozen, and at least to the M/16 that the backtest needs.
 GROUPS = np.union1d(2 ** np.arange(14), 3 * 2 ** np.arange(13))
 SMALLEST_GROUP, FEWEST_HALVINGS = 12, 4
@@ -88,6 +90,11 @@ def exact_surface(
     with threads_for(points // fewest_groups):
         first = diagonalise(sample, np.array_split(sample.rows, fewest_groups)[0], factor)
     least = first.rounding * fewest_groups
+    rank = first.rank if first.resolved and sample.saturates(first.rank, len(first.vectors)) else None
+    if rank:
+        # The less that least squares leaves of the labels, the smaller the ridge that still adds to it.
+        leftover = _leftover(first, sample.targets[sample.rows[: len(first.vectors)]])
+        lowest = min(lowest, first.smallest * leftover / NOTICED)
     lowest = min(first.smallest / MARGIN, max(lowest, least)) if first.resolved else least
     highest = MARGIN * points * sample.trace
     density = max(RIDGES_PER_DECADE / np.sqrt(sample.targets.shape[1]), COARSEST_RIDGES)
@@ -98,7 +105,6 @@ def exact_surface(
         with threads_for(points // count):
             levels.append(_level(sample, count, ridges, factor, first if count == fewest_groups else None))
     n = points / groups[::-1] - (groups[::-1] > 1)
-    rank = first.rank if first.resolved and sample.saturates(first.rank, len(first.vectors)) else None
     test, train, spread, odds, variance = np.stack(levels, axis=1)
     facts = sample.power, first.resolved, first.rank == points, rank
     return Surface(n, groups[::-1], ridges, test, train, spread, odds, variance, *facts)
@@ -115,6 +121,12 @@ def summarise(errors: Floats, precisions: Floats, ridges: Floats, power: float) 
         (1 - share) / share,
         np.exp(-np.log(precisions).mean(axis=1)),
     )
+
+
+def _leftover(basis: Eigenbasis, targets: Floats) -> float:
+    """The length of what least squares does not fit, as a share of the labels'."""
+    span = basis.vectors[:, -basis.rank :]
+    return float(np.linalg.norm(targets - span @ (span.T @ targets)) / (np.linalg.norm(targets) or 1))
 
 
 def _level(

@@ -94,3 +94,13 @@ def test_smaller_sizes_are_those_of_separate_groups():
     groups = np.arange(600).reshape(5, 120)
     exact = np.mean([leave_one_out(kernel[np.ix_(rows, rows)], labels[rows], 0.1) for rows in groups])
     assert ec.measure(kernel, labels).predict(119, ridge=0.1).test == pytest.approx(exact, rel=0.08)
+
+
+def test_a_target_that_is_fitted_exactly_has_no_floor():
+    points = np.random.default_rng(0).standard_normal((100, 3))
+    kernel, ridges = points @ points.T, np.geomspace(1e-5, 10, 7)
+    result = ec.measure(kernel, points[:, 0])
+    assert result.predict(100, ridge=ridges).test == pytest.approx(
+        leave_one_out(kernel, points[:, 0], ridges), rel=0.01, abs=0
+    )
+    assert result.samples_for_error(1e-30).status != "never"
