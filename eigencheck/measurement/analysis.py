@@ -16,7 +16,7 @@ from .continuation import power_law_outlook
 from .curve import Curve
 from .duplicates import Scatter, scatter_of_duplicates
 from .eigenbasis import low_rank_factor
-from .exponents import QUANTILE, Interval, fit_alpha
+from .exponents import QUANTILE, SMALLEST_SIZE, Interval, fit_alpha
 from .forecaster import Forecaster
 from .power_laws import Laws, fit_laws, require_possible, ridgeless_curve
 from .result import Measurement
@@ -108,11 +108,16 @@ def _power_law_forecaster(
 
 
 def _fits(by_laws: Forecaster, surface: Surface, scatter: Scatter) -> bool:
-    misfit = np.log(predict(by_laws.task, surface.n[-1], ridge=surface.ridges).test / surface.test[-1])
+    # The first few modes are lumpy on any data, and have no say in what more samples will bring.
+    many = surface.n[-1] / (1 + 1 / surface.odds[-1]) >= SMALLEST_SIZE
+    estimates = predict(by_laws.task, surface.n[-1], ridge=surface.ridges[many])
+    misfit = np.log(estimates.test / surface.test[-1, many])
     tolerance = EVEN_TOLERANCE if by_laws.curve.unevenness < EVEN else UNEVEN_TOLERANCE
     # The power laws are of the distinct points, and know nothing of what duplicates give away or rule out.
     few_duplicates = scatter.repeated <= UNEVEN_TOLERANCE * surface.n[-1] * surface.groups[-1]
-    return bool(abs(misfit).max() <= tolerance and few_duplicates and by_laws.task.noise >= scatter.low)
+    return bool(
+        abs(misfit).max(initial=0) <= tolerance and few_duplicates and by_laws.task.noise >= scatter.low
+    )
 
 
 def _trend_forecaster(

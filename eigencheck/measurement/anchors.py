@@ -31,13 +31,13 @@ def anchored_surface(sample: Sample, small: Surface, guide: Forecaster, ridgeles
     ridges, points = small.ridges, len(sample.rows)
     groups = 2 ** np.arange(int(small.groups[-1]).bit_length() - 1)[::-1]
     n = points / groups - (groups > 1)
-    forecast, root = guide.predict(n[:, None], np.inf, ridges), predict(guide.task, n[:, None], ridge=ridges)
-    unexplained = np.sqrt(root.fitting_ratio)
+    forecast = guide.predict(n[:, None], np.inf, ridges)
+    unexplained = np.sqrt(predict(guide.task, n[:, None], ridge=ridges).fitting_ratio)
     spread = np.broadcast_to(small.spread[-1], unexplained.shape)
-    guess = np.log([forecast.test, forecast.train, spread, 1 / unexplained - 1, ridges / unexplained])
+    guess = np.log(Level(forecast.test, forecast.train, spread, 1 / unexplained - 1, ridges / unexplained))
 
-    safe = min(int(np.sum(small.odds[-1] > FEW_LEARNED)), len(ridges) - 1)
-    safe = min(int(np.searchsorted(ridges, ridges[safe] * small.groups[-1])), len(ridges) - 1)
+    few_learned = ridges[np.argmax(small.odds[-1] < FEW_LEARNED)]
+    safe = int(np.searchsorted(ridges[:-1], few_learned * small.groups[-1]))
     corrections, fitted = {safe: np.zeros(guess.shape[:2])}, guess
     place: int | None = 0
     while place is not None and len(corrections) <= MOST_ANCHORS:
