@@ -74,7 +74,7 @@ def test_learning_curve(benchmark, points):
     }
 
 
-@pytest.mark.parametrize("points", [1000, M])
+@pytest.mark.parametrize("points", [1000, M, 8000])
 def test_whole_measurement(benchmark, points):
     benchmark.pedantic(ec.measure, digits_like(points), rounds=3)
 
