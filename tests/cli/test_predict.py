@@ -72,6 +72,12 @@ def test_ranges_of_sizes_are_whole_and_distinct():
     assert Sweep.parse(["1"], ["8 : 2 : 3; 5"], None).k.tolist() == [8, 4, 2, 5]
 
 
+def test_lists_that_are_no_grouped_number():
+    sweep = Sweep.parse(["64,256", "1,10,100", "2, 500"], ["200,251"], ["0,0.01", "1,100"])
+    assert sweep.n.tolist() == [64, 256, 1, 10, 100, 2, 500]
+    assert (sweep.k.tolist(), sweep.ridge.tolist()) == ([200, 251], [0, 0.01, 1, 100])
+
+
 def test_a_spectrum_file_and_a_saved_task(run, tmp_path):
     (tmp_path / "spectrum.tsv").write_text("eigenvalue\ttarget_power\tmultiplicity\n2\t1\t5\n")
     ec.Task([2], [1], [5], noise=3).save(tmp_path / "task.json")
@@ -90,7 +96,12 @@ def test_a_spectrum_file_and_a_saved_task(run, tmp_path):
         (f"{LAW} --n 5 --noise nan", "noise is nan"),
         (f"{LAW} --n ten", "--n has 'ten'"),
         (f"{LAW} --n inf", "--n has inf, but must be finite"),
-        (f"{LAW} --n 1,000", "--n has 000"),
+        (f"{LAW} --n 1,024", "--n 1,024 could be one number or a list"),
+        (f"{LAW} --n 2,500", "one number or a list"),
+        (f"{LAW} --n 10:1,500:3", "one number or a list"),
+        (f"{LAW} --n 5 --k 16,384", "--k 16,384 could be one number"),
+        (f"{LAW} --n 5 --ridge 0,01", "--ridge 0,01 could be one number"),
+        (f"{LAW} --n 5,6 --plot absent/a.png", "folder is missing"),
         (f"{LAW} --n 5 --k optimal", "--k has 'optimal'"),
         (f"{LAW} --n 5 --ridge -1", "--ridge has -1, but must be at least 0"),
         (f"{LAW} --n 5 --ridge 0:1:5", "finite ends above 0"),
@@ -131,12 +142,13 @@ def test_plot_writes_a_picture_and_still_prints(run, tmp_path):
     assert (tmp_path / "peak.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_predict_loads_no_heavy_library(tmp_path):
+@pytest.mark.parametrize(("task", "needed"), [(LAW, set()), ("--spectrum s.csv", {"pandas"})])
+def test_predict_loads_no_heavy_library(tmp_path, task, needed):
     (tmp_path / "s.csv").write_text("eigenvalue,target_power\n2,1\n")
-    arguments = shlex.split("-X importtime -m eigencheck predict --spectrum s.csv --n 3 --ridge optimal")
+    arguments = shlex.split(f"-X importtime -m eigencheck predict {task} --n 3 --ridge optimal")
     log = subprocess.run(
         [sys.executable, *arguments], cwd=tmp_path, capture_output=True, text=True, check=True
     ).stderr
     loaded = {line.split("|")[-1].strip() for line in log.splitlines()}
     assert "numpy" in loaded
-    assert not loaded & {"jax", "sympy", "mpmath", "scipy", "pandas", "matplotlib"}
+    assert loaded & {"jax", "sympy", "mpmath", "scipy", "pandas", "matplotlib"} == needed
