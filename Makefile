@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 STUDIES := study or tail_bias or 20000_points
 
-.PHONY: report test lint fuzz mutate benchmark studies publish
+.PHONY: report test lint fuzz mutate benchmark studies publish gpu
 
 report: $(READY)
 	$(BIN)/eigencheck verify
@@ -32,6 +32,10 @@ studies: $(READY)
 publish: $(READY)
 	$(BIN)/eigencheck verify --profile paper --mutate $(if $(DATA),--data $(DATA)) --out reports/published
 	rm reports/published/report.html
+
+gpu: $(READY)
+	$(BIN)/python -m pip install --quiet --editable ".[dev,cuda]"
+	PYTHON=$(BIN)/python scripts/gpu.sh
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

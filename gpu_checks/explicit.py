@@ -6,18 +6,19 @@ a symmetry of every distribution drawn here, so no mean changes, and a trial's s
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from eigencheck.simulation.devices import float64
+from eigencheck.simulation.devices import choose
+from eigencheck.simulation.programs import Device, Program
 from eigencheck.theory.arguments import Floats
 
-# So many numbers are drawn at once.
-BATCH = 2**18
+# So many numbers are drawn at once, on every device, so that all see the same data.
+DRAWN = 2**18
 # Relative to the largest, smaller eigenvalues of the kernel matrix are zeros that rounding has moved.
 NULL = 1e-13
 
@@ -45,29 +46,36 @@ class Errors(NamedTuple):
 
 def regress(draw: Draw, eigenvalues: Floats, power: Floats, ridges: Floats, trials: int, n: int) -> Errors:
     """`power` has a row of v² for each target. `trials` is a power of two, so that batches share a shape."""
-    batch = min(trials, 2 ** (max(1, BATCH // (n * eigenvalues.size)).bit_length() - 1))
+    device, size = Device(choose()[0]), n * eigenvalues.size
+    drawn = min(trials, 2 ** (max(1, DRAWN // size).bit_length() - 1))
+    draws_in_batch = max(min(trials, device.sizes.trials(size)) // drawn, 1) if device.sizes.lockstep else 1
     parts = []
-    with float64():
-        for _ in range(trials // batch):
-            data, features = draw(batch)
-            lifted = data * eigenvalues if features is None else _lift(data, features, np.sqrt(eigenvalues))
-            parts.append(jax.device_get(_fit(data, lifted, power, ridges)))
-    errors = Errors(*map(np.concatenate, zip(*parts, strict=True)))
+    for _ in range(trials // (drawn * draws_in_batch)):
+        data, features = jax.tree.map(_joined, *(draw(drawn) for _ in range(draws_in_batch)))
+        # The device works on this batch while the next is drawn.
+        parts.append(device.call(FIT, data, features, eigenvalues, power, ridges))
+    errors = Errors(*map(np.concatenate, zip(*device.fetch(parts), strict=True)))
     if not np.isfinite(errors.signal).all():
         raise FloatingPointError("an eigendecomposition of a kernel matrix failed")
     return errors
 
 
-@jax.jit
+def _joined(*parts: Floats) -> Floats:
+    return np.concatenate(parts) if len(parts) > 1 else parts[0]
+
+
+def _fit(data: Array, features: Array | None, eigenvalues: Array, power: Array, ridges: Array) -> Any:
+    lifted = data * eigenvalues if features is None else _lift(data, features, jnp.sqrt(eigenvalues))
+    return jax.vmap(_fit_one, in_axes=(0, 0, None, None))(data, lifted, power, ridges)
+
+
 def _lift(data: Array, features: Array, roots: Array) -> Array:
     """X Λ̃, with Λ̃ = Λ^½ ZZᵀ Λ^½ / k as in equation 21."""
-    projection = (features * roots)[:, None]
-    return data @ projection.mT @ projection / features.shape[1]
-
-
-@jax.jit
-def _fit(data: Array, lifted: Array, power: Array, ridges: Array) -> tuple[Array, ...]:
-    return jax.lax.map(lambda pair: _fit_one(pair[0], pair[1], power, ridges), (data, lifted))  # type: ignore[no-any-return]
+    projection = features * roots
+    return (
+        jnp.einsum("tsnk,tkm->tsnm", jnp.einsum("tsnm,tkm->tsnk", data, projection), projection)
+        / features.shape[1]
+    )
 
 
 def _fit_one(data: Array, lifted: Array, power: Array, ridges: Array) -> tuple[Array, ...]:
@@ -98,11 +106,14 @@ def _fit_one(data: Array, lifted: Array, power: Array, ridges: Array) -> tuple[A
 
 def realise(features: Floats, eigenvalues: Floats) -> tuple[Floats, Floats]:
     """The k nonzero eigenvalues of each Λ̃, rising, and the squares of its eigenvectors, one a row."""
-    with float64():
-        return jax.device_get(_realise(features * np.sqrt(eigenvalues / features.shape[1])))  # type: ignore[no-any-return]
+    device = Device(choose()[0])
+    return device.fetch(device.call(REALISE, features, eigenvalues))  # type: ignore[no-any-return]
 
 
-@jax.jit
-def _realise(projection: Array) -> tuple[Array, Array]:
+def _realise(features: Array, eigenvalues: Array) -> Any:
+    projection = features * jnp.sqrt(eigenvalues / features.shape[1])
     spectrum, basis = jnp.linalg.eigh(projection @ projection.mT)
     return spectrum, (basis.mT @ projection) ** 2 / spectrum[..., None]
+
+
+FIT, REALISE = Program(_fit), Program(_realise)

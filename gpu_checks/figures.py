@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from itertools import groupby
 
 import numpy as np
 
@@ -50,13 +50,27 @@ _METHOD = (
 _POOLED = "So few trials cannot resolve single points, so gaps are averaged {} at each ridge."
 
 
-@cache
-def _errors(plan: Plan, n: int, k: int) -> Floats:
-    """Jackknife replicates of the test and train errors: (replicates, 2, ridges)."""
-    repeats = SMALL_REPEATS if (n, k) in NEAR_PEAK else int(np.clip(512 // min(n, k), 1, 8))
-    result = simulate(TASK, n, k, RIDGES[plan.profile], TRIALS * repeats, plan.seed)
-    trials = np.stack([result.test_trials, result.train_trials], axis=1)
-    return jackknife(trials.reshape(TRIALS, repeats, *trials.shape[1:]).mean(axis=1))
+_ERRORS: dict[tuple[Plan, Size], Floats] = {}
+
+
+def _errors(plan: Plan, sizes: Sequence[Size]) -> list[Floats]:
+    """At each size, jackknife replicates of the test and train errors: (replicates, 2, ridges).
+
+    Each size is simulated once. Those with as many trials go in one call, so that they can share batches.
+    """
+    missing = sorted({size for size in sizes if (plan, size) not in _ERRORS}, key=_repeats)
+    for repeats, group in groupby(missing, _repeats):
+        alike = list(group)
+        n, k = np.transpose(alike)[:, :, None]
+        result = simulate(TASK, n, k, RIDGES[plan.profile], TRIALS * repeats, plan.seed)
+        trials = np.stack([result.test_trials, result.train_trials], axis=2)
+        means = jackknife(trials.reshape(TRIALS, repeats, *trials.shape[1:]).mean(axis=1))
+        _ERRORS.update({(plan, size): means[:, place] for place, size in enumerate(alike)})
+    return [_ERRORS[plan, size] for size in sizes]
+
+
+def _repeats(size: Size) -> int:
+    return SMALL_REPEATS if size in NEAR_PEAK else int(np.clip(512 // min(size), 1, 8))
 
 
 def _swept(count: int) -> list[int]:
@@ -64,7 +78,7 @@ def _swept(count: int) -> list[int]:
 
 
 def _sample(plan: Plan, sizes: Sequence[Size], cell: Callable[[int, int, float], Cell]) -> Sample:
-    errors = np.concatenate([_errors(plan, n, k) for n, k in sizes], axis=2)[..., None]
+    errors = np.concatenate(_errors(plan, sizes), axis=2)[..., None]
     grid = [(n, k, ridge) for n, k in sizes for ridge in RIDGES[plan.profile]]
     n, k, ridge = np.array(grid).T
     scope = Scope(TASK, n, k, ridge, given={s.mse_test: errors[:, 0], s.mse_train: errors[:, 1]})
@@ -145,7 +159,7 @@ def best_ridge(question: Question, plan: Plan) -> Study:
     """Theorem 1 on the sweeps of Figure 3. Closer sizes differ by less than so few trials can resolve."""
 
     def best(size: Size) -> Floats:
-        return np.asarray(_errors(plan, *size)[:, 0].min(axis=1))
+        return np.asarray(_errors(plan, [size])[0][:, 0].min(axis=1))
 
     def step(size: Size, larger: Size) -> Sample:
         given = {best_mse: best(size)[:, None, None], best_mse_with_more: best(larger)[:, None, None]}
@@ -155,11 +169,12 @@ def best_ridge(question: Question, plan: Plan) -> Study:
     samples, series = [], []
     for label, order in (f"more features, n = {FIXED_SIZE}", 1), (f"more samples, k = {FIXED_SIZE}", -1):
         size_at = {swept: (FIXED_SIZE, swept)[::order] for swept in _swept(SWEEP[plan.profile])}
-        samples += [step(size_at[few], size_at[many]) for few, many in ((10, 32), (32, 100), (100, 1000))]
         sizes = list(size_at.values())
+        best_errors = np.stack([errors[:, 0].min(axis=1) for errors in _errors(plan, sizes)], axis=1)
+        samples += [step(size_at[few], size_at[many]) for few, many in ((10, 32), (32, 100), (100, 1000))]
         series += [
             Series(label, rounded(size_at), rounded(optimal_ridge(TASK, *np.array(sizes).T).test)),
-            points(label, size_at, Interval.of(np.stack([best(size) for size in sizes], axis=1))),
+            points(label, size_at, Interval.of(best_errors)),
         ]
     plot = Curves(
         "Test error at the best ridge", Axis("samples or features", "log"), Axis("test error"), series

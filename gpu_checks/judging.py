@@ -63,7 +63,7 @@ def judge(statement: Statement, run: Run) -> Evidence:
     question = question_of(statement)
     if question is None or question.experiment not in EXPERIMENTS:
         return Evidence(Kind.SIMULATION, Outcome.UNDECIDED, "No experiment measures this.")
-    plan = Plan(run.profile, run.seed)
+    plan = Plan(run.profile, run.seed, run.device)
     study = study_of(question, plan)
     try:
         if isinstance(statement, Observation):

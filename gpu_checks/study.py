@@ -10,7 +10,7 @@ from sympy import Expr
 
 from eigencheck.plots import Axis, Plot
 from eigencheck.theory.arguments import Floats
-from eigencheck.verification.witness import Profile
+from eigencheck.verification.witness import Device, Profile
 
 from .formulas import Scope
 
@@ -18,10 +18,11 @@ MOST_REPLICATES = 64
 
 
 class Plan(NamedTuple):
-    """All that an experiment's data depend on, and so the key under which they are kept."""
+    """All that an experiment's data depend on, if only by rounding: the key under which they are kept."""
 
     profile: Profile
     seed: int
+    device: Device = "auto"
 
     def random(self, *purpose: object) -> np.random.Generator:
         """A stream of its own for each purpose, so that no result depends on what ran before."""

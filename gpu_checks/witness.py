@@ -8,22 +8,31 @@ from eigencheck.verification.witness import Run, Witness
 
 from .question import question_of
 
+_DEVICES_USED: set[str] = set()
+
 
 def applies(statement: Statement) -> bool:
     return question_of(statement) is not None
 
 
 def judge(statement: Statement, run: Run) -> Evidence:
+    import jax
+
+    from eigencheck.simulation import devices
+
     from .images import with_images
     from .judging import judge
 
-    return with_images(judge(statement, run), question_of(statement), run)
+    _DEVICES_USED.add(run.device)
+    with jax.default_device(devices.choose(run.device)[0]):
+        return with_images(judge(statement, run), question_of(statement), run)
 
 
 def describe() -> Mapping[str, str]:
     from eigencheck.simulation import devices
 
-    return {"device": devices.describe(), "precision": "float64"}
+    names = sorted(set(map(devices.describe, _DEVICES_USED or ["auto"])))
+    return {"device": " and ".join(names), "precision": "float64"}
 
 
 WITNESS = Witness(Kind.SIMULATION, applies, judge, describe)

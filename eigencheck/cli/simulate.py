@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ..errors import InputError
+from ..simulation import process
 from . import options
 
 if TYPE_CHECKING:
@@ -97,6 +98,7 @@ def simulate(
             raise InputError(f"cannot write {plot}: its folder is missing or read-only")
         sweep_plots(sweep, theory)
 
+    process.keep_compiled_programs()
     from ..simulation import cluster, run
 
     if coordinator is not None and processes is not None and process_id is not None:

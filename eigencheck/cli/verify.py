@@ -1,17 +1,23 @@
 """`eigencheck verify`: run the checks and write the report."""
 
+import json
 import math
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from ..errors import InputError
+from ..files import replacing
+from ..simulation import process
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 
 class Profile(StrEnum):
@@ -30,7 +36,18 @@ def verify(
         Profile, typer.Option(help="'paper' simulates at the paper's sizes and trial counts.")
     ] = Profile.quick,
     seed: Seed = 0,
-    out: Annotated[Path, typer.Option(help="Folder for the report.")] = Path("reports/latest"),
+    device: Annotated[
+        Literal["auto", "cpu", "gpu"],
+        typer.Option(case_sensitive=False, help="Where to simulate. auto takes a GPU if there is one."),
+    ] = "auto",
+    only: Annotated[
+        str | None,
+        typer.Option(metavar="WITNESS", help="Ask one witness, and write only a report.json, to be merged."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Folder for the report.", show_default="reports/latest, or reports/latest/WITNESS"),
+    ] = None,
     mutate: Annotated[
         bool, typer.Option("--mutate", help="Also check that perturbed formulas are refuted.")
     ] = False,
@@ -45,7 +62,6 @@ def verify(
     ] = None,
 ) -> None:
     """Check the claims, and write report.html, report.md and report.json."""
-    from ..report.pages import write_report
     from ..verification import runner
     from ..verification.panel import Panel
     from ..verification.registry import select
@@ -53,19 +69,76 @@ def verify(
 
     if sample and not mutate:
         raise InputError("--sample needs --mutate")
+    if only and mutate:
+        raise InputError("--mutate needs every witness, so it cannot go with --only")
     select(ids or [])
+    witnesses = [_witness(only)] if only else None
+    process.keep_compiled_programs()
+    if device == "gpu":
+        process.take_gpu_memory_as_needed()
+        from ..simulation.devices import choose
+
+        choose(device)
+    out = out or Path("reports/latest", only or "")
     _require_writable(out)
+    if only:
+        _require_no_other_report(out)
     if data:
         from ..measurement.datasets import read_dataset
 
         read_dataset(data)
-    run = Run(profile.value, seed, data and data.resolve())
-    with Panel(time_limit or runner.TIME_LIMITS[profile]) as panel, _progress_bars() as progress:
+    run = Run(profile.value, seed, data and data.resolve(), device=device)
+    with Panel(time_limit or runner.TIME_LIMITS[profile], witnesses) as panel, _progress_bars() as progress:
         report = runner.verify(ids or [], run, panel, progress, (sample or math.inf) if mutate else 0)
+    if only:
+        _write_evidence(report, out)
+        # The other witnesses' claims are undecided here, which is no fault of this run.
+        raise typer.Exit(runner.FAILED if runner.exit_status(report) == runner.FAILED else runner.DONE)
+    from ..report.pages import write_report
+
     write_report(report, out)
     _summarise(report, everything=not ids)
     typer.echo(f"Wrote {out / 'report.html'}, report.md and report.json.")
     raise typer.Exit(runner.exit_status(report))
+
+
+def _witness(name: str) -> "EntryPoint":
+    from ..verification.registry import witness_entry_points
+
+    known = {each.name: each for each in witness_entry_points()}
+    if name not in known:
+        raise InputError(f"--only is {name!r}, but must be one of {', '.join(known)}")
+    return known[name]
+
+
+def _require_no_other_report(folder: Path) -> None:
+    """One witness's evidence replaces nothing but an earlier run of that kind."""
+    path = folder / "report.json"
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        if not path.exists() or json.loads(path.read_bytes())["run"]["evidence_only"]:
+            return
+    raise InputError(f"{path} was not written with --only, so it is left as it is: choose another --out")
+
+
+def _write_evidence(report: dict[str, Any], folder: Path) -> None:
+    """The pages are left to the machine that merges it, so this one needs none of their libraries."""
+    from ..verification.verdicts import FAILURES
+
+    report["run"]["evidence_only"] = True
+    with suppress(OSError, ValueError):
+        report["benchmarks"] = json.loads((folder / "benchmarks.json").read_bytes())
+    with replacing(folder / "report.json") as scratch:
+        scratch.write_text(json.dumps(report, ensure_ascii=False) + "\n", encoding="utf-8")
+    outcomes: Counter[str] = Counter()
+    for claim in report["claims"]:
+        for item in (*claim["evidence"], *claim.get("correction", {}).get("evidence", ())):
+            if item["claim"] == claim["id"]:
+                outcomes[item["outcome"]] += 1
+                if item["outcome"] in FAILURES:
+                    typer.echo(f"{claim['id']}, {item['kind']}: {item['summary']}")
+    counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()) or "none"
+    typer.echo(f"Evidence: {counts}. Device: {report['run']['device']}. Time: {report['run']['seconds']} s.")
+    typer.echo(f"Wrote {folder / 'report.json'}. `eigencheck report` merges it into a full run.")
 
 
 def _require_writable(folder: Path) -> None:

@@ -13,18 +13,32 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
+from ..simulation.devices import choose
+from ..theory.arguments import Floats
 from .relu import relu_moments
 
 CONVOLUTIONS = {5: (2, 1, 1), 7: (2, 2, 2), 10: (3, 3, 3)}
-# Covariances in flight at once: a CPU wants them in its cache, a GPU wants enough to fill it.
+# A CPU wants the covariances in flight to fit in its cache. A GPU wants enough to fill it, and no more.
 CPU_ENTRIES, GPU_ENTRIES = 2**15, 2**27
+# A layer holds about so many float64 copies of each, and they may take this share of a GPU's memory.
+COPIES, MEMORY_SHARE = 12, 0.5
 
 
-@partial(jax.jit, static_argnames="depth")
-def myrtle_tile(rows: Array, columns: Array, depth: int) -> Array:
+def pairs_at_once(pixels: int, memory: float | None) -> int:
+    """How many pairs of images go through the network together. `memory` is a GPU's, in bytes."""
+    entries = CPU_ENTRIES if memory is None else min(GPU_ENTRIES, MEMORY_SHARE * memory / (8 * COPIES))
+    return max(1, int(entries // pixels**2))
+
+
+def myrtle_tile(rows: Floats, columns: Floats, depth: int) -> Array:
     """The kernel between two stacks of images (count, height, width, channels)."""
-    entries = CPU_ENTRIES if jax.default_backend() == "cpu" else GPU_ENTRIES
-    batch = max(1, entries // (rows.shape[1] * rows.shape[2]) ** 2)
+    stats = choose()[0].memory_stats()
+    batch = pairs_at_once(rows.shape[1] * rows.shape[2], stats["bytes_limit"] if stats else None)
+    return _tile(rows, columns, depth, batch)  # type: ignore[no-any-return]
+
+
+@partial(jax.jit, static_argnames=("depth", "batch"))
+def _tile(rows: Array, columns: Array, depth: int, batch: int) -> Array:
     images = jnp.concatenate([rows, columns])
     deviations = lax.map(lambda image: _deviations(image, depth), images, batch_size=batch)
 

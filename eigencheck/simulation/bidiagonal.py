@@ -17,10 +17,10 @@ from jax import Array, lax
 MOST_PASSES = 3
 
 
-class State(NamedTuple):
+class Bases(NamedTuple):
     query: Array  # The next vector that X is applied to: at first, the target.
-    data_basis: Array  # Orthonormal rows that span what X has been applied to, then rows of zeros.
-    feature_basis: Array  # The same for W.
+    data: Array  # Orthonormal rows that span what X has been applied to, then rows of zeros.
+    features: Array  # The same for W.
 
 
 class Draws(NamedTuple):
@@ -31,28 +31,36 @@ class Draws(NamedTuple):
 
 
 class Step(NamedTuple):
-    predictor: Array  # The query in the data basis.
-    feature_norm: Array  # The norm of what is new in the vector that W is applied to.
+    """What step j reveals. In the rotated samples and features, Ψ is a lower-bidiagonal matrix B."""
+
+    alpha: Array  # B[j, j]
+    beta: Array  # B[j, j − 1]; at j = 0, the norm of the labels.
+    predictor: Array  # In the data basis, the function that weight j − 1 stands for; at j = 0, the target.
     x: Array
     w: Array
 
 
-def step(state: State, draws: Draws, index: Array, roots: Array) -> tuple[State, Step]:
-    """Reveal row `index` of X and of W. `roots` is the diagonal of Λ^½."""
-    data_basis, x, predictor, _ = _extend(state.data_basis, index, state.query)
-    x = _row(data_basis, x, draws.chi[0], draws.fresh[0])
-    feature_basis, w, _, feature_norm = _extend(state.feature_basis, index, roots * x)
+def step(bases: Bases, draws: Draws, index: Array, roots: Array, lockstep: bool) -> tuple[Bases, Step]:
+    """Reveal row `index` of X and of W. `roots` is the diagonal of Λ^½.
+
+    In `lockstep` the work does not depend on the numbers, which changes the result only by rounding.
+    """
+    data, x, predictor, data_norm = _extend(bases.data, index, bases.query, lockstep)
+    x = draws.chi[0] * x + outside(data, draws.fresh[0])
+    features, w, _, alpha = _extend(bases.features, index, roots * x, lockstep)
     if len(draws.chi) > 1:
-        w = _row(feature_basis, w, draws.chi[1], draws.fresh[1])
-    return State(roots * w, data_basis, feature_basis), Step(predictor, feature_norm, x, w)
+        w, alpha = draws.chi[1] * w + outside(features, draws.fresh[1]), draws.chi[1] * alpha
+    return Bases(roots * w, data, features), Step(alpha, draws.chi[0] * data_norm, predictor, x, w)
 
 
-def _row(basis: Array, direction: Array, chi: Array, fresh: Array) -> Array:
-    """The next row is zero on the old directions, χ on the new one, and Gaussian outside them all."""
-    return chi * direction + fresh - (basis @ fresh) @ basis
+def outside(basis: Array, vectors: Array) -> Array:
+    """A hidden row is zero on the directions that its matrix has been applied to, and Gaussian outside."""
+    seen = vectors[..., : basis.shape[1]]
+    rest = seen - (basis @ seen.T).T @ basis
+    return rest if seen.shape == vectors.shape else lax.dynamic_update_slice_in_dim(vectors, rest, 0, -1)
 
 
-def _extend(basis: Array, index: Array, vector: Array) -> tuple[Array, Array, Array, Array]:
+def _extend(basis: Array, index: Array, vector: Array, lockstep: bool) -> tuple[Array, Array, Array, Array]:
     """Gram–Schmidt, repeated while it cancels (Daniel, Gragg, Kaufman and Stewart, 1976).
 
     Return the basis, its new row, the vector's coordinates in it, and the last of these.
@@ -73,23 +81,13 @@ def _extend(basis: Array, index: Array, vector: Array) -> tuple[Array, Array, Ar
         return (removed > kept) & (passes < MOST_PASSES)
 
     start = jnp.where(places == index - 1, overlap, 0), vector - overlap * latest, 0.0, 1.0, 0
-    coordinates, vector, kept, _, _ = lax.while_loop(cancelled, project, jax.tree.map(jnp.asarray, start))
+    carry = jax.tree.map(jnp.asarray, start)
+    if lockstep:
+        carry = lax.fori_loop(0, MOST_PASSES, lambda _, carry: project(carry), carry)
+    else:
+        carry = lax.while_loop(cancelled, project, carry)
+    coordinates, vector, kept, _, _ = carry
     norm = jnp.sqrt(kept)
     direction = vector / jnp.where(norm > 0, norm, 1)
     basis = lax.dynamic_update_index_in_dim(basis, direction, index, 0, allow_negative_indices=False)
     return basis, direction, jnp.where(places == index, norm, coordinates), norm
-
-
-def advance(state: State, draws: Draws, steps: Array, first: Array, roots: Array) -> tuple[State, Array]:
-    """Take so many steps of one trial, from step `first`, with one entry of `draws` for each.
-
-    Each step's row of the result is its predictor and then its feature norm.
-    """
-
-    def take(taken: Array, carry: tuple[State, Array]) -> tuple[State, Array]:
-        state, record = carry
-        state, revealed = step(state, Draws(draws.chi[taken], draws.fresh[taken]), first + taken, roots)
-        return state, record.at[taken].set(jnp.append(revealed.predictor, revealed.feature_norm))
-
-    record = jnp.zeros((len(draws.chi), len(state.data_basis) + 1))
-    return lax.fori_loop(0, steps, take, (state, record))  # type: ignore[no-any-return]

@@ -36,9 +36,13 @@ class Modes(NamedTuple):
 
 def mode_count(levels: Levels, vectors: int) -> int:
     """How many coordinates hold so many vectors: rounded up, so that few shapes are compiled."""
-    needed = 1 + int(np.minimum(levels.counts, vectors + 1).sum())
-    unit = max(128, 2 ** (needed.bit_length() - 4))
-    return -(-needed // unit) * unit
+    return rounded_up(1 + int(np.minimum(levels.counts, vectors + 1.0).sum()), 128, 8)
+
+
+def rounded_up(size: int, least_unit: int, per_doubling: int) -> int:
+    """The next of so many sizes in each doubling, all of them multiples of `least_unit`."""
+    unit = max(least_unit, (1 << size.bit_length()) // (2 * per_doubling))
+    return -(-size // unit) * unit
 
 
 def modes_of(levels: Levels, vectors: int) -> Modes:

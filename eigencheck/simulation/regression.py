@@ -1,34 +1,39 @@
-"""Trials of one regression: one task, n and k, at any number of ridges."""
+"""One regression, of one task, n and k at any number of ridges: its sizes, its costs and its χ variables."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from ..theory.arguments import Floats, Mask
+from ..theory.arguments import Floats
 from ..theory.task import Task
-from . import host
-from .bidiagonal import Draws, State
-from .devices import Advance
+from .finish import Hidden
 from .levels import Levels
-from .modes import Modes, mode_count, modes_of
-from .ridges import Bidiagonal, fit
+from .modes import mode_count, modes_of, rounded_up
+from .normals import Source
 from .tail import rounded_size, shortened
+from .trial import CHUNK, Problem
 
 # Saved runs name this number. Raise it with any change that gives a seed other trials.
-METHOD = 1
+METHOD = 2
 # A ridge is solved when the bound on its predictor's error is this fraction of the predictor's own error.
 TOLERANCE = 3e-4
-# Steps between two looks at the error bound.
-CHUNK = 16
 # From here up a ridge, relative to the largest eigenvalue, leaves the weights at zero to any precision.
 ENDLESS_RIDGE = 1e100
+# Costs are in multiply-adds of a matrix product. These are a CPU's for a normal, for an entry of a
+# matrix–vector product, and for the rest of a step and of a finish. They choose the method on every device.
+NORMAL_COST, ENTRY_COST, STEP_COST, FINISH_COST = 150, 4, 1e5, 1e7
+# A dense finish waits until the steps have cost this share of it, since they may yet solve every ridge.
+PATIENCE = 0.05
+# So many steps solve most ridges. It waits for those too, unless they cost this share of a plain dense solve.
+USUAL_STEPS, PLAIN_SHARE = 128, 0.08
+# In `Source.birth`, a coordinate that no vector reaches.
+NEVER = np.iinfo(np.int32).max
 
 
-def stream(seed: int, n: float, k: float, block: int) -> np.random.Generator:
-    """The random numbers of one block of trials."""
-    key = np.array([n, k, block], "<f8").view("<u4").tolist()
+def stream(seed: int, *place: float) -> np.random.Generator:
+    """Random numbers of their own for each seed and place."""
+    key = np.array(place, "<f8").view("<u4").tolist()
     return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=key)))
 
 
@@ -36,7 +41,7 @@ class Regression:
     """The task is rescaled to a largest eigenvalue of 1 and labels of variance 1."""
 
     def __init__(self, task: Task, n: float, k: float, ridges: Floats) -> None:
-        self.n, self.k, self.sides = n, k, 1 if k == math.inf else 2
+        self.n, self.k, self.sides = float(n), float(k), 1 if k == math.inf else 2
         size = rounded_size(min(n, k, task.rank))
         eigenvalues, counts, power, unlearnable = shortened(task.with_noise(0), size)
         if not eigenvalues.size:
@@ -45,14 +50,26 @@ class Regression:
         self.variance = power.sum() + unlearnable + task.noise
         shares = np.r_[unlearnable + task.noise, power] / self.variance if self.variance else np.r_[1, power]
         self.levels = Levels(eigenvalues / eigenvalues[0], counts, shares[1:], shares[0])
+        self.target = np.sqrt(shares)
         with np.errstate(over="ignore"):
             self.ridges = np.minimum(ridges / eigenvalues[0], ENDLESS_RIDGE)
+        self.padded_ridges = rounded_up(self.ridges.size, 16, 1)
         self.rank = int(min(n, k, counts.sum()))
         self.floor = self._floor()
-        # So many trials share a stream of random numbers, and are never parted.
+        # So many trials share a stream of random numbers.
         self.block = 32 if size <= 64 else 8 if size <= 256 else 4 if size <= 1024 else 1
-        self.expected_steps = self._expected_steps()
-        self.cost = self.sides * self.expected_steps * float(math.prod(self.shape(self.expected_steps)))
+        self.hidden = self._hidden(task.rank)
+        self.most_steps = self.hidden.steps if self.hidden else self.rank + 1
+        steps = self._steps_for(self.ridges.min())
+        self.expected_steps = min(steps, self.most_steps)
+        self.expects_finish = steps > self.most_steps
+        self.cost = self._steps_cost(self.expected_steps)
+        if self.hidden and self.expects_finish:
+            self.cost += _finish_cost(self.hidden)
+
+    def modes(self, steps: int) -> int:
+        """How many coordinates so many steps reach."""
+        return mode_count(self.levels, self.sides * steps)
 
     def _floor(self) -> float:
         """About the least nonzero eigenvalue of ΨᵀΨ, or less: a × b Gaussians stretch by √a − √b or more."""
@@ -65,101 +82,74 @@ class Regression:
             max(leading.max(), separate.sum()) * (features if self.rank == self.n else data / self.k)
         )
 
-    def _expected_steps(self) -> int:
+    def _steps_for(self, ridge: float) -> int:
         """A guess: a step for each large eigenvalue, and Chebyshev's bound for those that remain."""
         eigenvalues, counts = self.levels.eigenvalues, self.levels.counts
         remaining = np.cumsum((eigenvalues * counts)[::-1])[::-1]
         largest = self.n * (eigenvalues + remaining / self.rank)
         with np.errstate(divide="ignore", over="ignore"):
-            condition = largest / (self.ridges.min() + self.floor)
+            condition = largest / (ridge + self.floor)
         steps = np.cumsum(counts) - counts + np.sqrt(condition) * math.log(1 / TOLERANCE) / 2
         return int(min(steps.min(), self.rank)) + 1
 
-    def shape(self, steps: int) -> tuple[int, int]:
-        """The rows and columns of a basis with room for so many steps."""
-        unit = max(CHUNK if self.rank < CHUNK else 2 * CHUNK, 2 ** (steps.bit_length() - 2))
-        room = -(-steps // unit) * unit
-        return room, mode_count(self.levels, self.sides * room)
+    def _steps_cost(self, steps: int) -> float:
+        entries = (2 + self.sides) * steps * ENTRY_COST + self.sides * NORMAL_COST
+        return float(steps * (STEP_COST + entries * self.modes(steps)))
 
-    def block_bytes(self, steps: int) -> float:
-        room, width = self.shape(steps)
-        # While the two bases grow, the old ones and two copies of the new are alive.
-        numbers = (6 * room + 4 * CHUNK) * width + 4 * room * room + 12 * room * self.ridges.size
-        return 8.0 * self.block * int(numbers)
+    def _hidden(self, all_modes: float) -> Hidden | None:
+        """Where the steps give way to a dense finish, if zero ridge would gain from one.
 
-    def require_memory(self, steps: int, blocks: int, free: float) -> float:
-        needed = blocks * self.block_bytes(steps)
-        host.require_memory(needed, free, f"n = {self.n:g}, k = {self.k:g} takes about {steps:,} steps and")
-        return needed
-
-    def run(self, seed: int, blocks: Sequence[int], wanted: Mask, advance: Advance, free: float) -> Floats:
-        """The `wanted` trials of these blocks, with shape (3, trials, ridges).
-
-        The three are the test error, the train error, and the relative rounding error of the first's root.
+        The ridges asked for have no say, since a trial must not depend on the other points of a sweep.
         """
-        streams = [stream(seed, self.n, self.k, block) for block in blocks]
-        unsolved = np.outer(wanted, np.ones(self.ridges.size, bool))
-        results = np.zeros((3, *unsolved.shape))
-        no_rows: Any = np.zeros((wanted.size, 0, 0))
-        target: Any = np.tile(np.sqrt(np.r_[self.levels.unlearnable, self.levels.power]), (wanted.size, 1))
-        state, matrix = State(target, no_rows, no_rows), Bidiagonal(target[:, :0], target[:, :0], no_rows)
-        for first in range(0, self.rank + 1, CHUNK):
-            last = min(first + CHUNK, self.rank + 1)
-            if last > matrix.alpha.shape[1]:
-                self.require_memory(last, len(blocks), free)
-                room, width = self.shape(last)
-                modes = modes_of(self.levels, self.sides * room)
-                state = State(*map(_grown, state, [(width,), (room, width), (room, width)]))
-                matrix = Bidiagonal(*map(_grown, matrix, [(room,), (room,), (room, room)]))
-            draws = self._draw(streams, modes, first, last)
-            state, record = advance(state, draws, unsolved.any(axis=1) * (last - first), first, modes.roots)
-            revealed, chi = np.asarray(record)[:, : last - first], draws.chi[:, : last - first]
-            matrix.predictors[:, first:last] = revealed[:, :, :-1]
-            matrix.beta[:, first:last] = chi[:, :, 0] * np.diagonal(revealed, first, 1, 2)
-            matrix.alpha[:, first:last] = revealed[:, :, -1] * chi[:, :, 1:].prod(axis=2)
-            self._settle(matrix, last, unsolved, results)
-            if not unsolved.any():
-                break
-        results[:2] *= self.variance
-        return results[:, wanted]
+        longest, steps = self._steps_for(0), CHUNK
+        features = self.k if self.sides == 2 else 0
+        plain = all_modes * (NORMAL_COST * (self.n + features) + self.n * (features or self.rank))
+        while steps < longest - 1:
+            sizes = self.n - steps, max(features - steps, 0)
+            rows, columns = (rounded_up(int(size), 2 * CHUNK, 8) for size in sizes)
+            data_vectors = self.sides * steps + rows
+            reached = (mode_count(self.levels, data_vectors + more) for more in (0, columns))
+            hidden = Hidden(steps, rows, columns, *reached)
+            spent, finish = self._steps_cost(steps), _finish_cost(hidden)
+            if spent >= PATIENCE * finish and (steps >= USUAL_STEPS or spent >= PLAIN_SHARE * plain):
+                return hidden if spent + finish < self._steps_cost(longest) else None
+            steps = rounded_up(steps + 1, CHUNK, 2)
+        return None
 
-    def _draw(self, streams: Sequence[np.random.Generator], modes: Modes, first: int, last: int) -> Draws:
-        vectors = self.sides * (last - first)
-        chi: Any = np.zeros((len(streams), self.block, CHUNK, self.sides))
-        fresh: Any = np.empty((len(streams), self.block, CHUNK * self.sides, modes.roots.size))
-        hidden_rows = np.array([self.n, self.k])[: self.sides] - np.arange(first, last)[:, None]
-        for stream, block_chi, block_fresh in zip(streams, chi, fresh, strict=True):
-            modes.draw(stream, self.sides * first, block_fresh[:, :vectors])
-            squares = 2 * stream.standard_gamma(hidden_rows / 2, (self.block, *hidden_rows.shape))
-            block_chi[:, : last - first] = np.sqrt(squares)
-        draws = Draws(
-            chi.reshape(-1, CHUNK, self.sides), fresh.reshape(-1, CHUNK, self.sides, modes.roots.size)
-        )
-        for values in draws:
-            values[:, : last - first, 1:] /= math.sqrt(self.k)
-        return draws
+    def problem(self, seed: int, trials: Sequence[int], vectors: int, steps: int, modes: int) -> Problem:
+        """These trials, on the first axis, with χ variables for so many vectors, padded to these sizes."""
+        layout = modes_of(self.levels, vectors)
+        # Each vector has a χ for its step, then one for each coordinate that it is the first to reach.
+        # Drawn in that order, those for fewer vectors are the first of those for more.
+        order = np.argsort(np.r_[np.arange(vectors), layout.birth], kind="stable")
+        hidden_rows = np.array([self.n, self.k])[: self.sides] - np.arange(vectors // self.sides)[:, None]
+        halves = np.r_[np.maximum(hidden_rows, 0).ravel(), layout.freedom][order, None] / 2
+        blocks, place = np.unique(np.array(trials) // self.block, return_inverse=True)
+        keys = np.empty((blocks.size, self.block, 2), np.uint32)
+        squares = np.empty((blocks.size, order.size, self.block))
+        for block, block_keys, block_squares in zip(blocks, keys, squares, strict=True):
+            random = stream(seed, self.n, self.k, block, METHOD)
+            block_keys[:] = random.integers(2**32, size=block_keys.shape, dtype=np.uint32)
+            block_squares[order] = 2 * random.standard_gamma(halves, block_squares.shape)
+        count, within = len(trials), np.array(trials) % self.block
+        chi = np.sqrt(squares[place, :, within])
 
-    def _settle(self, matrix: Bidiagonal, steps: int, unsolved: Mask, results: Floats) -> None:
-        """Record each trial and ridge the first time that it is solved, so that none depends on another."""
-        trials, ridges = unsolved.any(axis=1), unsolved.any(axis=0)
-        revealed = Bidiagonal(
-            matrix.alpha[trials, :steps],
-            matrix.beta[trials, :steps],
-            matrix.predictors[trials, :steps, :steps],
-        )
-        with np.errstate(all="ignore"):
-            found = fit(revealed, self.ridges[ridges], self.n, self.floor, self.rank == self.n)
-        latest = np.array(found[:3])
-        failed = ~np.isfinite(latest).all(axis=0)
-        latest[:, failed] = [[0], [0], [np.inf]]
-        rows, columns = place = np.ix_(trials, ridges)
-        solved = unsolved[place] & (failed | (steps > self.rank) | (found.truncation <= TOLERANCE))
-        results[:, rows, columns] = np.where(solved, latest, results[:, rows, columns])
-        unsolved[place] &= ~solved
+        born = slice(layout.leading, layout.leading + layout.birth.size)
+        birth, roots = np.full((count, modes), NEVER, np.int32), np.zeros((count, modes))
+        born_chi, step_chi = np.zeros((count, modes)), np.zeros((count, steps, self.sides))
+        birth[:, : layout.leading], birth[:, born] = -1, layout.birth
+        born_chi[:, born], roots[:, : born.stop] = chi[:, vectors:], layout.roots[: born.stop]
+        step_chi[:, : len(hidden_rows)] = chi[:, :vectors].reshape(count, -1, self.sides)[:, :steps]
+        scalars = self.n, self.k, self.rank, self.floor, self.most_steps, TOLERANCE
+        ridges = np.tile(np.pad(self.ridges, (0, self.padded_ridges - self.ridges.size), "edge"), (count, 1))
+        source = Source(keys[place, within], birth, born_chi)  # type: ignore[arg-type]
+        return Problem(source, roots, step_chi, ridges, *(np.full(count, each) for each in scalars))  # type: ignore[arg-type]
 
 
-def _grown(array: Any, shape: tuple[int, ...]) -> Any:
-    """Each trial's entries, padded with zeros to `shape`."""
-    larger = np.zeros((len(array), *shape))
-    larger[tuple(map(slice, array.shape))] = array
-    return larger
+def _finish_cost(hidden: Hidden) -> float:
+    samples, features, columns = map(
+        float, (hidden.samples, hidden.features, hidden.features or hidden.modes)
+    )
+    normals = samples * hidden.data_modes + features * hidden.modes
+    product, gram = samples * features * hidden.data_modes, samples * columns * min(samples, columns)
+    return FINISH_COST + normals * (NORMAL_COST + hidden.steps) + product + 2 * gram

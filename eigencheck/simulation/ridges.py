@@ -1,4 +1,4 @@
-"""Ridge regression on a lower-bidiagonal matrix B, for many trials and ridges at once.
+"""Ridge regression on a lower-bidiagonal matrix B as its rows are revealed, for many ridges at once.
 
 With only the first columns of B, this is an iterate of conjugate gradients on the normal equations, and
 comes with bounds on its error. The signs of the weights and of the residual alternate, so their sizes
@@ -7,94 +7,109 @@ follow from recurrences that never subtract: a train error is accurate however s
 
 from typing import NamedTuple
 
+import jax.numpy as jnp
 import numpy as np
+from jax import Array
 
-from ..theory.arguments import Floats
+from .bidiagonal import Step
 
 EPSILON = float(np.finfo(np.float64).eps)
 
 
-class Bidiagonal(NamedTuple):
-    """What the steps j = 0, 1, … have revealed, with the trials on the first axis."""
+class Chain(NamedTuple):
+    """Σ x[i]², where x[i] = source[i] + ratio[i]·x[i + 1], as a quadratic in the last entry."""
 
-    alpha: Floats  # B[j, j]
-    beta: Floats  # B[j, j − 1]; at j = 0, the norm of the labels.
-    predictors: Floats  # Row j is the function that weight j − 1 stands for; row 0 is the target.
+    constant: Array
+    linear: Array
+    square: Array
+
+    def total(self, last: Array) -> Array:
+        return self.constant + last * (2 * self.linear + last * self.square)
+
+    def extended(self, source: Array, ratio: Array) -> "Chain":
+        linear = ratio * (self.linear + source * self.square)
+        return Chain(self.total(source), linear, 1 + ratio**2 * self.square)
+
+
+class Iterate(NamedTuple):
+    """The fit after row j, which uses the columns before j. Each has an entry, or a row, for each ridge δ."""
+
+    error: Array  # The predictor less the target, in the data basis.
+    direction: Array  # The latest direction of search, in the same basis.
+    pivot: Array  # D[j − 1], where BᵀB + δ = L D Lᵀ.
+    ratio: Array  # L[j, j − 1]
+    part: Array  # D[j] − β[j + 1]², from the differential qd recurrence.
+    gradient: Array  # Minus the objective's slope in weight j.
+    inverse_gradients: Array  # Σ 1/gradient², over the rows so far.
+    weights: Chain  # Ends in weight j.
+    unfitted: Array  # Entry j of the residual, if no column to come fits any of it.
+    coupling: Array  # What β[j + 1] times entry j + 1 of the residual adds to entry j.
+    residuals: Chain  # Ends in entry j of the residual.
+
+    def own_residual(self, ridges: Array) -> Array:
+        """Entry j of the residual, if column j ends at row j."""
+        return self.unfitted * jnp.where(ridges > 0, ridges / self.part, 0)
 
 
 class Fit(NamedTuple):
-    """Each has the shape (trials, ridges). The last two are relative errors in the roots of the first two."""
+    """`rounding` is the relative error in the root of `test`."""
 
-    test: Floats
-    train: Floats
-    rounding: Floats
-    truncation: Floats
+    test: Array
+    train: Array
+    rounding: Array
+
+    @classmethod
+    def of(cls, error: Array, train: Array, squared_weights: Array) -> "Fit":
+        test = jnp.sum(error**2, axis=-1)
+        return cls(test, train, EPSILON * (1 + jnp.sqrt(squared_weights)) / jnp.sqrt(test))
 
 
-def fit(matrix: Bidiagonal, ridges: Floats, samples: float, floor: float, interpolates: bool) -> Fit:
-    """`floor` bounds the whole matrix's nonzero squared singular values from below.
+def before_any_row(ridges: int, room: int) -> Iterate:
+    """Values from which `after` gives the fit with no column: the target counts as a weight of −1."""
+    rows, zero, one = jnp.zeros((ridges, room)), jnp.zeros(ridges), jnp.ones(ridges)
+    empty = Chain(zero, zero, zero)
+    return Iterate(rows, rows, one, zero, one, -one, zero, empty, zero, zero, empty)
 
-    `interpolates` says that the whole matrix has a rank of `samples`.
-    """
-    alpha, beta = matrix.alpha.T[:, :, None], matrix.beta.T[:, :, None]
-    parts = _parts(alpha**2, beta**2, ridges)
-    pivots = parts[:-1] + beta[1:] ** 2
-    ratios = (alpha * beta)[1:] / pivots
-    gradients = alpha[0] * beta[0] * _products(ratios)
 
-    # The weights, and the latest direction of search, scaled to move the objective by one unit.
-    sources = np.zeros((len(pivots), 2, *pivots.shape[1:]))
-    sources[:, 0], sources[-1, 1] = gradients[:-1] / pivots, pivots[-1] ** -0.5
-    weights, direction = _back_substitute(sources, ratios[:-1]).transpose(1, 2, 0, 3)
-    signed = matrix.predictors[:, 1:].swapaxes(1, 2) * (-1) ** np.arange(len(pivots))
-    test = np.sum((signed @ weights - matrix.predictors[:, 0, :, None]) ** 2, axis=1)
-
-    # Meurant and Tichý's (2019) form of the Gauss–Radau bound on the objective's distance from its minimum,
-    # times the test error that one unit of the objective is worth.
-    excess = 1 / ((ridges + floor) * np.sum(gradients**-2.0, axis=0))
-    gain = np.maximum(np.sum((signed @ direction) ** 2, axis=1), 1 / samples)
-    most, least = _squared_residuals(alpha, beta, parts, ridges, floor, interpolates)
-    return Fit(
-        test=test,
-        train=least / samples,
-        rounding=EPSILON * (1 + np.linalg.norm(weights, axis=1)) / np.sqrt(test),
-        truncation=np.fmax(np.sqrt(excess * gain / test), np.abs(np.sqrt(most / least) - 1)),
+def after(step: Step, old: Iterate, ridges: Array, first: Array) -> Iterate:
+    """The fit once another row is known. `first` says that it is row 0."""
+    pivot = jnp.where(first, 1, old.part + step.beta**2)
+    weight, ratio, kept = old.gradient / pivot, step.alpha * step.beta / pivot, old.part / pivot
+    direction = step.predictor - old.ratio[:, None] * old.direction
+    part, gradient = ridges + step.alpha**2 * kept, -ratio * old.gradient
+    ratio, residual_ratio = jnp.where(first, 0, ratio), old.coupling * step.beta
+    return Iterate(
+        error=old.error + weight[:, None] * direction,
+        direction=direction,
+        pivot=pivot,
+        ratio=ratio,
+        part=part,
+        gradient=gradient,
+        inverse_gradients=old.inverse_gradients + 1 / gradient**2,
+        weights=old.weights.extended(jnp.abs(weight), ratio),
+        unfitted=jnp.where(first, step.beta, jnp.abs(weight) * step.beta),
+        coupling=step.alpha * kept / part,
+        residuals=old.residuals.extended(old.own_residual(ridges), residual_ratio),
     )
 
 
-def _parts(alpha2: Floats, beta2: Floats, ridges: Floats) -> Floats:
-    """s, where BᵀB + δ = L D Lᵀ has D[j] = s[j] + β[j + 1]²: the differential qd recurrence."""
-    parts = np.empty((*alpha2.shape[:2], ridges.size))
-    parts[0] = alpha2[0] + ridges
-    for part, following, next_alpha2, next_beta2 in zip(
-        parts, parts[1:], alpha2[1:], beta2[1:], strict=False
-    ):
-        np.add(ridges, next_alpha2 * (part / (part + next_beta2)), out=following)
-    return parts
+def assess(
+    iterate: Iterate, ridges: Array, samples: Array, floor: Array, interpolates: Array
+) -> tuple[Fit, Array]:
+    """The errors, and a bound on how far the columns to come can move their roots, relative to them.
 
-
-def _squared_residuals(
-    alpha: Floats, beta: Floats, parts: Floats, ridges: Floats, floor: float, interpolates: bool
-) -> Floats:
-    """|δ(BBᵀ + δ)⁻¹y|², if the columns to come fit the least and the most that they can of its last entry."""
-    # The pivots of BBᵀ + δ are τs.
-    tau = np.r_[np.ones_like(parts[:1]), 1 + beta[1:] ** 2 / parts[:-1]]
-    ratios = alpha[:-1] * beta[1:] / (tau * parts)[:-1]
-    unfitted = np.repeat(np.where(ridges > 0, ridges / parts, 0)[:, None], 2, axis=1)
-    if interpolates:
-        unfitted[-1, 0] = np.where(ridges > 0, ridges / (ridges + floor), 0)
-    else:
-        unfitted[-1] = 1
-    residuals = _back_substitute((beta[0] * _products(ratios) / tau)[:, None] * unfitted, ratios)
-    return np.sum(residuals**2, axis=0)  # type: ignore[no-any-return]
-
-
-def _products(ratios: Floats) -> Floats:
-    return np.concatenate([np.ones_like(ratios[:1]), ratios]).cumprod(axis=0)
-
-
-def _back_substitute(sources: Floats, ratios: Floats) -> Floats:
-    """Overwrite `sources` with x, where x[i] = sources[i] + ratios[i]·x[i + 1]."""
-    for current, following, ratio in zip(sources[-2::-1], sources[:0:-1], ratios[::-1], strict=True):
-        current += ratio * following
-    return sources
+    `floor` bounds the whole matrix's nonzero squared singular values from below. `interpolates` says that
+    the whole matrix has a rank of `samples`.
+    """
+    # The squared residual, if the columns to come fit the least and the most that they can of its last entry.
+    ends = (
+        iterate.unfitted * jnp.where(ridges > 0, ridges / (ridges + floor), 0),
+        iterate.own_residual(ridges),
+    )
+    most, least = (iterate.residuals.total(jnp.where(interpolates, end, iterate.unfitted)) for end in ends)
+    fit = Fit.of(iterate.error, least / samples, iterate.weights.constant)
+    # Meurant and Tichý's (2019) form of the Gauss–Radau bound on the objective's distance from its minimum,
+    # times the test error that one unit of the objective is worth.
+    excess = 1 / ((ridges + floor) * iterate.inverse_gradients)
+    gain = jnp.maximum(jnp.sum(iterate.direction**2, axis=1) / iterate.pivot, 1 / samples)
+    return fit, jnp.fmax(jnp.sqrt(excess * gain / fit.test), jnp.abs(jnp.sqrt(most / least) - 1))

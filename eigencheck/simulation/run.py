@@ -18,6 +18,7 @@ from ..theory.risk import noises
 from ..theory.task import Task
 from . import cluster, devices, host, saved
 from .moments import moment_is_infinite, recovered
+from .programs import Device
 from .progress import ProgressLine
 from .regression import Regression
 from .result import Simulation
@@ -66,7 +67,7 @@ def simulate(
         require(name, arguments[name], arguments[name] == np.round(arguments[name]), "a whole number")
     trials, seed = _whole("trials", trials, 1), _whole("seed", seed, 0)
     batch = None if batch is None else _whole("batch", batch, 1)
-    chosen = devices.choose(device)
+    chosen = [Device(each) for each in devices.choose(device)]
     shaped = broadcast(**arguments)
     shape, points = shaped[0].shape, shaped[0].size
     host.require_memory(64 * trials * points, host.free_memory(), f"keeping {trials * points:,} results")
@@ -74,9 +75,7 @@ def simulate(
 
     settings, path = saved.settings_of(task, grid, seed), None if save is None else Path(save)
     earlier = saved.load(path, settings, points) if path else np.empty((3, 0, points))
-    # Saved trials past those asked for stay in the file.
-    kept = np.concatenate([earlier, np.full((3, max(trials - earlier.shape[1], 0), points), np.nan)], axis=1)
-    values = kept[:, :trials]
+    values = saved.padded(earlier[:, :trials], trials)
 
     if points:
         show = ProgressLine() if progress is True else progress or (lambda _: None)
@@ -87,7 +86,7 @@ def simulate(
                 cluster.pool(values, repr((settings, trials)))
                 _require_accuracy(np.where(exact, 0, np.fmax.reduce(values[2])), grid)
                 if path and jax.process_index() == 0:
-                    saved.save(path, settings, kept)
+                    saved.save(path, settings, values)
                 show(schedule.done())
                 if not np.isnan(values).any():
                     break

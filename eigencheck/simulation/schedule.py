@@ -3,21 +3,25 @@
 import math
 import queue
 import threading
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from itertools import groupby, islice
+from typing import NamedTuple
 
 import jax
 import numpy as np
 
 from ..theory.arguments import Floats, Indices, Mask
 from . import host
-from .devices import Devices, float64, sharded_advance
+from .batch import Runner, Shape, Trial, require_room, shape_for
+from .programs import Device, one_lapack_thread
 from .regression import Regression
+from .trial import CHUNK
 
-# A GPU takes up to this many trials at once. A CPU takes one block.
-GPU_BATCH = 512
+# In a run that costs less, a few seconds of a core, small bases save less than it takes to compile for them.
+SHORT_RUN = 1e11
 
 
 class Job(NamedTuple):
@@ -31,28 +35,26 @@ class Job(NamedTuple):
 class Schedule:
     """Fills the NaNs of `values`, of shape (3, trials, points), as `work` is called inside a `with` block."""
 
-    def __init__(self, jobs: Sequence[Job], values: Floats, seed: int, devices: Devices, batch: int | None):
-        self._jobs, self._values, self._seed, self._devices = jobs, values, seed, devices
-        together = devices[0].platform != "cpu"
-        self._sharded = sharded_advance(devices, together)
-        self._batch = batch or (GPU_BATCH if together else 1)
-        self._free = host.free_memory()
-        if stats := devices[0].memory_stats():
-            self._free = min(self._free, (stats["bytes_limit"] - stats["bytes_in_use"]) * len(devices))
+    def __init__(
+        self, jobs: Sequence[Job], values: Floats, seed: int, devices: Sequence[Device], batch: int | None
+    ) -> None:
+        self._jobs, self._values, self._seed = {job.regression: job for job in jobs}, values, seed
+        self._sizes, self._free = devices[0].sizes, min(device.free_memory() for device in devices)
         largest = max(
-            job.regression.require_memory(job.regression.expected_steps, self._width(job), self._free)
-            for job in jobs
+            require_room(each, each.expected_steps, each.expects_finish, self._sizes, self._free)
+            for each in self._jobs
         )
-        self._threads = int(min(host.cores(), self._free // largest))
-        self._batches, self._lock = self._plan(np.isnan(values[0])), threading.Lock()
-        self._results: queue.SimpleQueue[tuple[Job, Indices, Floats]] = queue.SimpleQueue()
+        threads = min(math.ceil(host.cores() / len(devices)), self._free // largest)
+        self._devices, self._threads = devices, int(threads)
+        self._batches, self._lock = self._plan(np.isnan(values[0]), batch or math.inf), threading.Lock()
+        self._results: queue.SimpleQueue[tuple[Sequence[Trial], Floats]] = queue.SimpleQueue()
         self._workers: list[Future[None]] = []
         self._stop, self._exit = threading.Event(), ExitStack()
 
     def __enter__(self) -> "Schedule":
-        # The threads already fill the cores, so NumPy's own would only compete with them.
-        self._exit.enter_context(host.one_blas_thread())
-        self._pool = self._exit.enter_context(ThreadPoolExecutor(self._threads))
+        if any(regression.hidden for regression in self._jobs):
+            self._exit.enter_context(one_lapack_thread())
+        self._pool = self._exit.enter_context(ThreadPoolExecutor(self._threads * len(self._devices)))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -61,50 +63,60 @@ class Schedule:
 
     def work(self, seconds: float) -> None:
         """Run for so long, or until this process has done its share, and record the finished trials."""
-        self._workers = self._workers or [self._pool.submit(self._worker) for _ in range(self._threads)]
+        if not self._workers:
+            self._workers = [
+                self._pool.submit(self._worker, each) for each in [*self._devices] * self._threads
+            ]
         for ended in wait(self._workers, seconds, return_when=FIRST_EXCEPTION).done:
             ended.result()
         for _ in range(self._results.qsize()):
-            job, trials, found = self._results.get()
-            self._values[:, trials[:, None], job.points] = found[:, :, job.ridge_of_point]
+            self._record(*self._results.get())
 
     def done(self) -> float:
         """The finished share of the work."""
-        left = np.isnan(self._values[0][:, [job.points[0] for job in self._jobs]]).mean(axis=0)
-        return 1 - float(np.average(left, weights=[job.regression.cost for job in self._jobs]))
+        left = np.isnan(self._values[0][:, [job.points[0] for job in self._jobs.values()]]).mean(axis=0)
+        return 1 - float(np.average(left, weights=[regression.cost for regression in self._jobs]))
 
-    def _width(self, job: Job) -> int:
-        """How many blocks make a batch: a power of two on each device, so that few shapes are compiled."""
-        regression, count = job.regression, len(self._devices)
-        room = self._free / (host.cores() * count * regression.block_bytes(regression.expected_steps))
-        needed = 2 * math.ceil(self._values.shape[1] / (regression.block * count)) - 1
-        blocks = max(1, min(needed, room, self._batch / regression.block))
-        return count << int(math.log2(blocks))
+    def _record(self, trials: Sequence[Trial], errors: Floats) -> None:
+        for regression, alike in groupby(trials, lambda trial: trial.regression):
+            job, numbers = self._jobs[regression], np.array([trial.number for trial in alike])
+            found, errors = errors[: numbers.size].swapaxes(0, 1), errors[numbers.size :]
+            found[:2] *= regression.variance
+            self._values[:, numbers[:, None], job.points] = found[:, :, job.ridge_of_point]
 
-    def _plan(self, missing: Mask) -> Iterator[tuple[Job, Indices]]:
+    def _plan(self, missing: Mask, most_trials: float) -> Iterator[tuple[list[Trial], Shape]]:
+        """Regressions that begin with one program share their batches, whatever their n and k."""
+        ours: dict[Regression, Indices] = {}
         # The dearest go first: the threads then end together, and the time left is soon known.
-        for place, job in enumerate(sorted(self._jobs, key=lambda job: -job.regression.cost)):
-            blocks = np.unique(np.flatnonzero(missing[:, job.points[0]]) // job.regression.block)
-            ours = blocks[(blocks + place) % jax.process_count() == jax.process_index()]
-            width = self._width(job)
-            # Blocks past the last trial fill the last batch, and are not run.
-            padded = np.r_[ours, len(missing) + np.arange(-ours.size % width)]
-            yield from ((job, batch) for batch in padded.reshape(-1, width))
+        for place, regression in enumerate(sorted(self._jobs, key=lambda each: -each.cost)):
+            numbers = np.flatnonzero(missing[:, self._jobs[regression].points[0]])
+            processes = (numbers // regression.block + place) % jax.process_count()
+            ours[regression] = numbers[processes == jax.process_index()]
+        total = sum(regression.cost * numbers.size for regression, numbers in ours.items())
+        # The expected steps are about a third too many.
+        least = min(each.expected_steps for each in ours) * 3 // 4 if total < SHORT_RUN else 0
+        groups: dict[tuple[Shape, int, int], list[Regression]] = defaultdict(list)
+        for each in ours:
+            steps = max(least, each.expected_steps // 4, min(each.expected_steps, 2 * CHUNK))
+            groups[shape_for(each, steps, self._sizes), each.sides, each.padded_ridges].append(each)
+        # Threads of a CPU gain from a share of the work each. Those of one GPU would only take turns.
+        sharers = len(self._devices) * (1 if self._sizes.lockstep else self._threads)
+        for (shape, _, _), group in groups.items():
+            trials = (Trial(each, number) for each in group for number in ours[each].tolist())
+            for first in trials:
+                share = math.ceil(total / sharers / first.regression.cost)
+                count = int(min(self._sizes.trials(shape.room * shape.modes), most_trials, max(share, 1)))
+                yield [first, *islice(trials, count - 1)], shape
 
-    def _worker(self) -> None:
+    def _worker(self, device: Device) -> None:
+        runner = Runner(device, self._seed, self._free, lambda *ended: self._results.put(ended), self._check)
         while True:
             with self._lock:
-                job, blocks = next(self._batches, (None, None))
-            if job is None or blocks is None:
+                batch = next(self._batches, None)
+            if batch is None:
                 return
-            regression = job.regression
-            trials = (blocks[:, None] * regression.block + np.arange(regression.block)).ravel()
-            wanted = trials < self._values.shape[1]
-            with float64():
-                found = regression.run(self._seed, blocks.tolist(), wanted, self._advance, self._free)
-            self._results.put((job, trials[wanted], found))
+            runner.run(*batch)
 
-    def _advance(self, *arguments: Any) -> Any:
+    def _check(self) -> None:
         if self._stop.is_set():
             raise CancelledError
-        return self._sharded(*arguments)

@@ -11,17 +11,19 @@ if TYPE_CHECKING:
     from ..language.statements import Statement
 
 Profile = Literal["quick", "paper"]
+Device = Literal["auto", "cpu", "gpu"]
 
 
 @dataclass(frozen=True)
 class Run:
     """`data` is a folder of image data sets. With `brief`, only the outcome matters: skip plots and
-    tables."""
+    tables. `device` is where simulations run."""
 
     profile: Profile = "quick"
     seed: int = 0
     data: Path | None = None
     brief: bool = False
+    device: Device = "auto"
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ for one trial or one point. Times are the least seen, since other load on the ma
 """
 
 import json
+import os
 import re
 
 import pytest
 
 from eigencheck.files import replacing
 
-SUMMARY = "reports/latest/benchmarks.json"
+SUMMARY = os.environ.get("BENCHMARK_SUMMARY", "reports/latest/benchmarks.json")
 BASELINE = re.compile("baseline|bisection")
 RESULTS = pytest.StashKey[list]()
 

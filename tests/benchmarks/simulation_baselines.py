@@ -8,6 +8,7 @@ from functools import partial
 import jax
 import jax.numpy as jnp
 import numpy as np
+from scipy.linalg import cho_solve
 from support.plain_regression import explicit_modes
 
 from eigencheck.simulation.devices import float64
@@ -38,6 +39,29 @@ def careful_numpy(task, sizes, ridges, seed):
         test = np.sum((roots[:, None] * predictors - target[:, None]) ** 2, axis=0) + task.noise
         errors.append([test, np.mean((features @ weights - y[:, None]) ** 2, axis=0)])
     return np.swapaxes(errors, 0, 1)
+
+
+def dense(task, n, k, ridges, seed):
+    """Float64 matrices, a Cholesky factor for one ridge or `eigh` for more, and the exact test error."""
+    random = np.random.default_rng(seed)
+    eigenvalues, target = explicit_modes(task)
+    roots, data = np.sqrt(eigenvalues), random.standard_normal((n, target.size))
+    labels = data @ target + math.sqrt(task.noise) * random.standard_normal(n)
+    data *= roots
+    projection = None if k == math.inf else random.standard_normal((k, target.size))
+    features = data if projection is None else data @ projection.T / math.sqrt(k)
+    wide = n <= features.shape[1]
+    gram, right = (features @ features.T, labels) if wide else (features.T @ features, labels @ features)
+    if len(ridges) == 1:
+        factor = np.linalg.cholesky(gram + ridges[0] * np.eye(len(gram)))
+        solution = cho_solve((factor, True), right)[:, None]
+    else:
+        values, vectors = np.linalg.eigh(gram)
+        solution = vectors @ ((right @ vectors)[:, None] / (values[:, None] + ridges))
+    weights = features.T @ solution if wide else solution
+    predictors = weights if projection is None else projection.T @ (weights / math.sqrt(k))
+    test = np.sum((roots[:, None] * predictors - target[:, None]) ** 2, axis=0) + task.noise
+    return np.array([test, np.mean((features @ weights - labels[:, None]) ** 2, axis=0)])
 
 
 def papers_procedure(task, sizes, ridges, seed):

@@ -1,18 +1,22 @@
 """Seconds for one trial of a sweep, beside the baselines, and the bias of a shortened tail."""
 
 import math
+import os
 import subprocess
 import sys
 import time
+import timeit
+from functools import partial
 
 import jax
 import numpy as np
 import pytest
-from benchmarks.simulation_baselines import careful_numpy, measured_rates, papers_procedure, seconds
+from benchmarks.simulation_baselines import careful_numpy, dense, measured_rates, papers_procedure, seconds
 from support.tail_bias import relative_bias
 
 import eigencheck as ec
-from eigencheck.simulation import devices, host, schedule
+from eigencheck.simulation import batch, devices, host, programs, run
+from eigencheck.simulation.trial import CHUNK
 
 FIGURE = ec.Task.powerlaw(1.5, 1.5, modes=10_000, noise=0.5)
 SIZES = np.logspace(1, 4, 31).astype(int).tolist()
@@ -37,29 +41,32 @@ def rates():
     with devices.float64():
         if jax.default_backend() == "cpu":
             return measured_rates(1000, batch=1, threads=host.cores())
-        return measured_rates(8192, batch=schedule.GPU_BATCH, threads=1)
+        return measured_rates(4096, batch=512, threads=1)
 
 
 def time_trials(benchmark, rates, task, sizes, ridges, trials):
     """Time `simulate` once compiled, and note its compilation and two floors, for one trial."""
     n, k = np.transpose(sizes)[:, :, None]
     operations = []
+    programs._COMPILED.clear()
 
-    def counting(*choice):
-        def advance(state, draws, steps, first, roots):
-            products = 4 + 2 * draws.chi.shape[-1]
-            operations.append(2 * products * roots.size * np.sum(steps * (first + steps / 2)))
-            return devices.sharded_advance(*choice)(state, draws, steps, first, roots)
+    class Counting(programs.Device):
+        def call(self, program, *arrays, **static):
+            if program is batch.ADVANCE:
+                state, problem, first, _ = arrays
+                unsolved, steps = jax.device_get((state.results.unsolved, problem.steps))
+                steps = unsolved.any(axis=1) * np.clip(steps - first, 0, CHUNK)
+                products = 4 + 2 * problem.chi.shape[-1]
+                operations.append(2 * products * problem.roots.shape[1] * np.sum(steps * (first + steps / 2)))
+            return super().call(program, *arrays, **static)
 
-        return advance
-
-    devices.sharded_advance.cache_clear()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(schedule, "sharded_advance", counting)
+        patch.setattr(run, "Device", Counting)
+        patch.setattr(programs.Sizes, "span", CHUNK)
         began = time.perf_counter()
         ec.simulate(task, n, k, ridges, trials)
         first_call = time.perf_counter() - began
-    result = benchmark.pedantic(ec.simulate, (task, n, k, ridges, trials), rounds=2)
+    result = benchmark.pedantic(ec.simulate, (task, n, k, ridges, trials), rounds=3)
     cubes = np.sum(np.minimum(n, k) ** 3.0)
     benchmark.extra_info.update(
         work=trials,
@@ -108,16 +115,61 @@ def test_untruncated_50_ridges_at_n_30000(benchmark, rates, alpha, beta):
     np.testing.assert_allclose(result.test[0], ec.predict(task, 30_000, ridge=ridges).test, rtol=0.03)
 
 
-@pytest.mark.benchmark(group="simulate: the command, from a cold start")
+@pytest.mark.benchmark(group="simulate: one trial with no ridge")
 @pytest.mark.parametrize(
-    "sweep",
-    ["--n 10 --k 20", "--n 64", "--n 256 --k 10:1e4:31 --ridge 1e-3:1e2:31"],
-    ids=["n=10, k=20", "n=64", "figure 1"],
+    ("alpha", "modes", "n", "k", "ridges"),
+    [
+        (1.5, 3000, 600, 606, 1),
+        (1.5, 3000, 600, 606, 31),
+        (1.5, 10_000, 1000, 1010, 1),
+        (1.5, 1000, 256, 256, 1),
+        (1.5, 300, 100, 104, 1),
+        (3, 3000, 600, math.inf, 1),
+        (1.5, 700, 600, math.inf, 1),
+    ],
 )
-def test_cold_start(benchmark, sweep):
-    arguments = f"-m eigencheck simulate --alpha 1.5 --beta 1.5 --modes 1e4 --noise 0.5 {sweep}".split()
-    options = {"check": True, "capture_output": True}
-    benchmark.pedantic(subprocess.run, ([sys.executable, *arguments],), options, rounds=2)
+def test_against_a_dense_solve(benchmark, alpha, modes, n, k, ridges):
+    task, trials = ec.Task.powerlaw(alpha, 1.5, modes, 0.5), 16 if n > 256 else 128
+    ridges = np.r_[0, np.logspace(-8, 2, ridges - 1)]
+    result = benchmark.pedantic(ec.simulate, (task, n, k, ridges, trials), rounds=2, warmup_rounds=1)
+    errors = []
+    baseline = seconds(lambda: errors.append(dense(task, n, k, ridges, len(errors))[0]), repeats=9)
+    benchmark.extra_info.update(work=trials, baseline="a dense solve", baseline_seconds=baseline)
+    # Near n = k one trial can be many times another.
+    assert np.abs(np.log(np.median(errors, axis=0) / np.median(result.test_trials, axis=0))).max() < 2
+
+
+@pytest.mark.benchmark(group="simulate: one trial")
+@pytest.mark.skipif(jax.default_backend() == "cpu", reason="there is no GPU")
+def test_figures_1_and_3_against_the_hosts_cores(benchmark):
+    n, k = np.transpose(SWEEPS["figure 1"][1] + SWEEPS["figure 3, k=256"][1])[:, :, None]
+    arguments = FIGURE, n, k, RIDGES, 45
+    gpu = benchmark.pedantic(ec.simulate, arguments, rounds=3, warmup_rounds=1)
+    np.testing.assert_allclose(ec.simulate(*arguments, device="cpu").test, gpu.test, rtol=1e-8)
+    baseline = seconds(lambda: ec.simulate(*arguments, device="cpu")) / 45
+    benchmark.extra_info.update(work=45, baseline=devices.describe("cpu"), baseline_seconds=baseline)
+
+
+COMMANDS = {
+    "n=10, k=20": "--modes 1e4 --n 10 --k 20",
+    "n=64": "--modes 1e4 --n 64",
+    "n=600, k=606": "--modes 3000 --n 600 --k 606 --trials 8",
+    "figure 1": "--modes 1e4 --n 256 --k 10:1e4:31 --ridge 1e-3:1e2:31",
+    "figure 3": "--modes 1e4 --k 256 --n 10:1e4:31 --ridge 1e-3:1e2:31",
+}
+
+
+@pytest.mark.benchmark(group="simulate: the command, with its programs cached")
+@pytest.mark.parametrize("name", COMMANDS)
+def test_command(benchmark, tmp_path, name):
+    command = [
+        sys.executable,
+        *f"-m eigencheck simulate --alpha 1.5 --beta 1.5 --noise 0.5 {COMMANDS[name]}".split(),
+    ]
+    environment = os.environ | {"JAX_COMPILATION_CACHE_DIR": str(tmp_path)}
+    start = partial(subprocess.run, command, env=environment, check=True, capture_output=True)
+    benchmark.extra_info.update(baseline="the first run", baseline_seconds=timeit.timeit(start, number=1))
+    benchmark.pedantic(start, rounds=1)
 
 
 @pytest.mark.benchmark(group="simulate: variance against careful NumPy")

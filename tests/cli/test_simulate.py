@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 
+import jax
 import numpy as np
 import pytest
 
@@ -111,19 +112,23 @@ def test_a_killed_run_resumes_with_the_same_result(run, start, tmp_path):
     assert rows["test"] == pytest.approx(ec.simulate(TASK, 5, trials=trials).test, rel=1e-12)
 
 
-def two_processes(start, options, *more):
+def two_processes(start, options, *more, **environment):
     """Their exit statuses and outputs. They meet on the loopback interface, with two devices each."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         options = f"--coordinator 127.0.0.1:{probe.getsockname()[1]} --processes 2 {options}"
-    processes = [start(options, *more, "--process-id", one, JAX_NUM_CPU_DEVICES="2") for one in (0, 1)]
+    environment |= {"JAX_NUM_CPU_DEVICES": "2"}
+    processes = [start(options, *more, "--process-id", one, **environment) for one in (0, 1)]
     outputs = [process.communicate(timeout=200)[0] for process in processes]
     return [process.returncode for process in processes], outputs
 
 
-def test_two_processes_give_the_trials_of_one(start):
+@pytest.mark.parametrize("platforms", ["cpu", "cuda,cpu"])
+def test_two_processes_give_the_trials_of_one(start, platforms):
+    if platforms != "cpu" and jax.default_backend() == "cpu":
+        pytest.skip("there is no GPU")
     options = "--noise 0.5 --n 5,9 --ridge 0.1 --trials 150 --each-trial --format csv"
-    statuses, (first, second) = two_processes(start, options)
+    statuses, (first, second) = two_processes(start, options, JAX_PLATFORMS=platforms)
     assert (statuses, second) == ([0, 0], "")
     alone = ec.simulate(TASK, [5, 9], ridge=0.1, trials=150)
     np.testing.assert_allclose(table(first)["test"], alone.test_trials.ravel(), rtol=1e-11)

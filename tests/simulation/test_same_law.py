@@ -8,6 +8,7 @@ from scipy import stats
 from support.plain_regression import explicit_modes, plain_trials
 
 import eigencheck as ec
+from eigencheck.simulation import regression
 from eigencheck.simulation.kernel import draw_kernel
 
 TRIALS = 2000
@@ -38,6 +39,16 @@ def test_each_error_has_the_law_of_plain_regression(task, n, k):
         stats.ks_2samp(ours.train_trials.round(15), train.round(15), method="asymp").pvalue.min()
         > SIGNIFICANCE
     )
+
+
+@pytest.mark.parametrize(("n", "k"), [(24, 30), (30, 24), (24, math.inf)])
+def test_a_dense_finish_keeps_the_law(monkeypatch, n, k):
+    monkeypatch.setattr(regression, "STEP_COST", 1e30)
+    task, ridges = ec.Task([1, 0.1, 0.01, 1e-3], [1, 2, 0.5, 0.2], [2, 5, 12, 90], noise=0.1), [0, 0.01]
+    assert regression.Regression(task, n, k, np.array(ridges)).expects_finish
+    ours, (test, train) = ec.simulate(task, n, k, ridges, TRIALS), plain_trials(task, n, k, ridges, TRIALS, 1)
+    assert stats.ks_2samp(ours.test_trials, test, method="asymp").pvalue.min() > SIGNIFICANCE
+    assert stats.ks_2samp(ours.train_trials[:, 1], train[:, 1], method="asymp").pvalue > SIGNIFICANCE
 
 
 def test_the_comparison_notices_one_sample_more():

@@ -2,6 +2,9 @@
 
 import math
 import tracemalloc
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import jax
@@ -9,7 +12,7 @@ import numpy as np
 import pytest
 
 import eigencheck as ec
-from eigencheck.simulation import devices, host, progress, schedule
+from eigencheck.simulation import host, programs, progress, run
 
 TASK = ec.Task.powerlaw(1.5, 1.5, noise=0.5)
 AUTHORS = Path(__file__).parents[3] / "shared/measurements/rf-gaussian.csv"
@@ -35,13 +38,33 @@ def test_a_trial_depends_only_on_the_seed_its_number_and_its_point():
     assert np.unique([*other.test_trials, *together.test_trials[:, 1, 1]]).size == 140
 
 
-def test_trials_taken_together_as_on_a_gpu_are_the_same(monkeypatch):
+@pytest.mark.parametrize(
+    ("task", "n", "k"), [(TASK, 70, [[9], [30], [80]]), (ec.Task.powerlaw(1.5, 1.5, 200), 120, 124)]
+)
+def test_trials_taken_together_as_on_a_gpu_are_the_same(monkeypatch, task, n, k):
+    """The first batch mixes several k and then grows. The second ends densely."""
     results = []
-    for together in False, True:
-        advance = devices.sharded_advance(devices.choose(), together)
-        monkeypatch.setattr(schedule, "sharded_advance", lambda *_, advance=advance: advance)
-        results.append(ec.simulate(TASK, 25, 30, [0, 1], trials=20).test_trials)
-    np.testing.assert_allclose(*results, rtol=1e-11)
+    for sizes in programs.CPU, replace(programs.GPU, numbers=2**18):
+        monkeypatch.setattr(run, "Device", partial(programs.Device, sizes=sizes))
+        results.append(ec.simulate(task, n, k, [0, 1], trials=10).test_trials)
+    np.testing.assert_allclose(*results, rtol=1e-9)
+
+
+def test_a_dense_finish_leaves_a_trial_independent_of_the_other_ridges():
+    task = ec.Task.powerlaw(1.5, 1.5, 200)
+    assert run.Regression(task, 120, 124, np.zeros(1)).expects_finish
+    ridges = [0, 1e-6, 1e-5, 1e-4, 1e-3, 1e4]
+    together = ec.simulate(task, 120, 124, ridges, trials=10)
+    for place in 0, 4, 5:
+        alone = ec.simulate(task, 120, 124, ridges[place], trials=10)
+        np.testing.assert_allclose(together.test_trials[:, place], alone.test_trials, rtol=1e-9)
+
+
+@pytest.mark.skipif(jax.__version_info__ >= programs.UNTRIED_JAX, reason="this JAX is not asked")
+def test_xla_still_grants_the_requests_that_make_a_cpu_fast(monkeypatch):
+    monkeypatch.setattr(programs, "suppress", lambda _: nullcontext())
+    monkeypatch.setattr(programs, "_COMPILED", {})
+    ec.simulate(TASK, 60, 70, trials=1, device="cpu")
 
 
 @pytest.mark.skipif(not AUTHORS.exists(), reason="the authors' measurements are not beside the checkout")
@@ -142,21 +165,32 @@ def test_a_gpu_gives_the_trials_of_a_cpu():
 
 
 def test_memory_does_not_grow_with_the_trials_and_is_within_the_estimate(monkeypatch):
+    held = []
+
+    class Watched(programs.Device):
+        def fetch(self, arrays):
+            held.append(tracemalloc.get_traced_memory()[0] + sum(each.nbytes for each in jax.live_arrays()))
+            return super().fetch(arrays)
+
     def peak(trials):
+        held.clear()
+        before = sum(each.nbytes for each in jax.live_arrays())
         tracemalloc.start()
-        ec.simulate(TASK, 60, trials=trials, batch=1)
-        used = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return used
+        try:
+            ec.simulate(TASK, 60, trials=trials)
+        finally:
+            tracemalloc.stop()
+        return max(held) - before
 
     monkeypatch.setattr(host, "cores", lambda: 1)
-    peak(1)
-    few, many = peak(64), peak(1280)
-    # One block's arrays may outlive the start of the next. Keeping all takes 20 times as much.
+    monkeypatch.setattr(run, "Device", Watched)
+    ec.simulate(TASK, 60, trials=256)
+    few, many = peak(256), peak(5120)
+    # Keeping every batch would take 20 times as much.
     assert many < 2 * few
-    monkeypatch.setattr(host, "free_memory", lambda: few)
+    monkeypatch.setattr(Watched, "free_memory", lambda _: few)
     with pytest.raises(ec.InputError, match="of memory"):
-        peak(64)
+        peak(256)
 
 
 def test_progress_rises_to_one():
