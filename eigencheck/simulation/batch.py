@@ -16,6 +16,7 @@ from jax import Array
 
 from ..theory.arguments import Floats, Indices
 from . import dense, trial
+from .devices import float64
 from .finish import Hidden, finish
 from .host import require_memory
 from .modes import rounded_up
@@ -88,7 +89,7 @@ class Runner:
 
     def _advance(self, trials: Sequence[Trial], state: State, steps: int) -> None:
         sizes, (lanes, room, modes) = self.device.sizes, state.bases.data.shape
-        problem = self._problem(trials, lanes, room, modes)
+        problem = self.device.put(self._problem(trials, lanes, room, modes))
         last = np.array([each.regression.most_steps for each in trials])
         running = np.arange(len(trials))
         while running.size and steps < room:
@@ -114,28 +115,48 @@ class Runner:
 
     def _finish(self, trials: Sequence[Trial], lanes: Indices, state: State, results: Results) -> None:
         """These lanes all have one regression."""
-        regression, sizes = trials[lanes[0]].regression, self.device.sizes
-        hidden = regression.hidden
-        assert hidden, "without a dense finish, the last step solves every ridge"
-        require_room(regression, hidden.steps, True, sizes, self.free_memory)
+        regression = trials[lanes[0]].regression
         # The ridges rise, so those that are left come first.
         left = 1 + int(np.flatnonzero(results.unsolved[lanes].any(axis=0))[-1])
-        few = left <= FEW_RIDGES and regression.rank in (regression.n, regression.k)
-        count = rounded_up(left, 1, 1) if few else regression.padded_ridges
-        methods: tuple[dense.Method, ...] = "cholesky" if few else "eigh", "svd"
-        shape = Shape(hidden.steps, regression.modes(hidden.steps))
-        width = sizes.trials(_entries(hidden) if sizes.lockstep else shape.room * shape.modes)
-        wide = regression.rank == regression.n
+        hidden, shape, width, attempts = self._finishing(regression, left)
+        require_room(regression, hidden.steps, True, self.device.sizes, self.free_memory)
         for part, gathered in self._gather(state, lanes, width, shape):
             chosen, running = [trials[lane] for lane in part], np.arange(part.size)
-            problem = self._problem(chosen, width, hidden.steps, hidden.modes, hidden)
-            for method in methods:
+            problem = self.device.put(self._problem(chosen, width, hidden.steps, hidden.modes, hidden))
+            for options in attempts:
                 if running.size:
                     self.check()
-                    options = {"hidden": hidden, "wide": wide, "method": method, "count": count}
-                    found = self.device.call(FINISH, gathered, problem, lockstep=sizes.lockstep, **options)
-                    gathered = gathered._replace(results=found)
-                    running = self._unsolved(chosen, running, self.device.fetch(found))
+                    gathered = gathered._replace(
+                        results=self.device.call(FINISH, gathered, problem, **options)
+                    )
+                    running = self._unsolved(chosen, running, self.device.fetch(gathered.results))
+
+    def prepare_finish(self, regression: Regression) -> None:
+        """Compile the dense finish that a regression expects, so that it is ready when its steps are done."""
+        hidden, shape, width, attempts = self._finishing(regression, regression.expected_left())
+        target, unsolved = np.empty((width, shape.modes)), np.empty((width, regression.padded_ridges), bool)
+        with float64():
+            state = jax.eval_shape(partial(_start, room=shape.room), target, unsolved)
+        problem = self._problem([Trial(regression, 0)], width, hidden.steps, hidden.modes, hidden)
+        self.device.compiled(FINISH, state, problem, **attempts[0])
+
+    def _finishing(
+        self, regression: Regression, left: int
+    ) -> tuple[Hidden, Shape, int, list[dict[str, Any]]]:
+        """The sizes of a finish for the first `left` ridges, its batch, and the options to try in turn."""
+        hidden, sizes = regression.hidden, self.device.sizes
+        assert hidden, "without a dense finish, the last step solves every ridge"
+        few = left <= FEW_RIDGES and regression.rank in (regression.n, regression.k)
+        methods: tuple[dense.Method, ...] = "cholesky" if few else "eigh", "svd"
+        options = {
+            "hidden": hidden,
+            "wide": regression.rank == regression.n,
+            "count": rounded_up(left, 1, 1) if few else regression.padded_ridges,
+            "lockstep": sizes.lockstep,
+        }
+        shape = Shape(hidden.steps, regression.modes(hidden.steps))
+        width = sizes.trials(_entries(hidden) if sizes.lockstep else shape.room * shape.modes)
+        return hidden, shape, width, [options | {"method": method} for method in methods]
 
     def _unsolved(self, trials: Sequence[Trial], lanes: Indices, results: Results) -> Indices:
         """Report the lanes that have ended, and return the others."""
@@ -155,14 +176,14 @@ class Runner:
     def _problem(
         self, trials: Sequence[Trial], lanes: int, room: int, modes: int, hidden: Hidden | None = None
     ) -> Problem:
-        """On the device. The lanes past the trials repeat them, so that all hold ordinary numbers."""
+        """The lanes past the trials repeat them, so that all hold ordinary numbers."""
         parts = []
         for regression, alike in groupby(trials, lambda each: each.regression):
             vectors = regression.sides * min(room, regression.most_steps)
             vectors += hidden.samples + hidden.features if hidden else 0
             parts.append(regression.problem(self.seed, [each.number for each in alike], vectors, room, modes))
         filled = np.arange(lanes) % len(trials)
-        return self.device.put(jax.tree.map(lambda *arrays: np.concatenate(arrays)[filled], *parts))  # type: ignore[no-any-return]
+        return jax.tree.map(lambda *arrays: np.concatenate(arrays)[filled], *parts)  # type: ignore[no-any-return]
 
 
 def _start(target: Array, unsolved: Array, *, room: int) -> State:

@@ -47,14 +47,14 @@ def solve(matrix: Array, labels: Array, ridges: Array, rank: Array, wide: bool, 
     (weights, dual), changes = lax.scan(refine, start, length=SOLVES)
     settled = changes[-1] <= LAST_CORRECTION * jnp.linalg.norm(weights, axis=1)
     residual = ridges[:, None] * dual if wide else labels - weights @ matrix.T
-    return Solution(weights, residual, settled & (least > LEAST_PIVOT * gram.diagonal().max()))
+    return Solution(weights, residual, settled & (least > LEAST_PIVOT * gram.max()))
 
 
 def _by_cholesky(gram: Array, ridges: Array, rank: Array) -> tuple[Inverse, Array]:
-    real = jnp.arange(len(gram)) < rank
-    shifted = gram + jnp.where(real, ridges[:, None], 1)[:, None] * jnp.eye(len(gram))
+    real, diagonal = jnp.arange(len(gram)) < rank, jnp.eye(len(gram), dtype=bool)
+    shifted = gram + jnp.where(real, ridges[:, None], 1)[:, None] * diagonal
     factors = jnp.linalg.cholesky(shifted, symmetrize_input=False)
-    least = jnp.min(factors.diagonal(axis1=1, axis2=2), axis=1, where=real, initial=jnp.inf) ** 2
+    least = jnp.min(factors, axis=(1, 2), where=real & diagonal, initial=jnp.inf) ** 2
     return lambda rows: jax.scipy.linalg.cho_solve((factors, True), rows[..., None])[..., 0], least
 
 

@@ -9,7 +9,6 @@ from typing import Any, Generic, TypeVar
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jax import Array, lax
 from threadpoolctl import ThreadpoolController
 
@@ -100,15 +99,20 @@ class Device:
         return jax.device_get(arrays)  # type: ignore[no-any-return]
 
     def call(self, program: Program[Tree], *arrays: Any, **static: Hashable) -> Tree:
-        """Run `program`, which is compiled once for each shape and each value of `static`."""
-        key = self.device, program, *static.items(), *map(np.shape, jax.tree.leaves(arrays))
-        # A caller's "highest" does nothing for float64, but makes JAX 0.12 ten times slower on a CPU.
-        with float64(), jax.default_device(self.device), jax.default_matmul_precision(None):
-            # Left to itself, `jit` compiles a shape again in each thread that meets it while it is new.
-            with _COMPILING.setdefault(key, threading.Lock()):
-                if key not in _COMPILED:
+        compiled = self.compiled(program, *arrays, **static)
+        with float64(), jax.default_device(self.device):
+            return compiled(*arrays)
+
+    def compiled(self, program: Program[Tree], *arrays: Any, **static: Hashable) -> Callable[..., Tree]:
+        """`program` for arrays of these shapes, compiled once for each value of `static`."""
+        key = self.device, program, *static.items(), *(leaf.shape for leaf in jax.tree.leaves(arrays))
+        # Left to itself, `jit` compiles a shape again in each thread that meets it while it is new.
+        with _COMPILING.setdefault(key, threading.Lock()):
+            if key not in _COMPILED:
+                # A caller's "highest" does nothing for float64, but makes JAX 0.12 ten times slower on a CPU.
+                with float64(), jax.default_device(self.device), jax.default_matmul_precision(None):
                     _COMPILED[key] = self._compile(program, arrays, static)
-            return _COMPILED[key](*arrays)  # type: ignore[no-any-return]
+        return _COMPILED[key]
 
     def _compile(self, program: Program[Any], arrays: Sequence[Any], static: dict[str, Hashable]) -> Any:
         function = partial(program.function, **static)

@@ -1,6 +1,7 @@
 """One regression, of one task, n and k at any number of ridges: its sizes, its costs and its χ variables."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -70,6 +71,10 @@ class Regression:
     def modes(self, steps: int) -> int:
         """How many coordinates so many steps reach."""
         return mode_count(self.levels, self.sides * steps)
+
+    def expected_left(self) -> int:
+        """How many ridges the steps will leave to a dense finish, by the same guess as `expected_steps`."""
+        return bisect_left(self.ridges, True, key=lambda ridge: self._steps_for(ridge) <= self.most_steps)
 
     def _floor(self) -> float:
         """About the least nonzero eigenvalue of ΨᵀΨ, or less: a × b Gaussians stretch by √a − √b or more."""

@@ -54,7 +54,7 @@ class Schedule:
     def __enter__(self) -> "Schedule":
         if any(regression.hidden for regression in self._jobs):
             self._exit.enter_context(one_lapack_thread())
-        self._pool = self._exit.enter_context(ThreadPoolExecutor(self._threads * len(self._devices)))
+        self._pool = self._exit.enter_context(ThreadPoolExecutor(self._threads * len(self._devices) + 1))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -64,9 +64,14 @@ class Schedule:
     def work(self, seconds: float) -> None:
         """Run for so long, or until this process has done its share, and record the finished trials."""
         if not self._workers:
-            self._workers = [
-                self._pool.submit(self._worker, each) for each in [*self._devices] * self._threads
+            runners = [
+                Runner(device, self._seed, self._free, lambda *ended: self._results.put(ended), self._check)
+                for device in self._devices
             ]
+            self._workers = [self._pool.submit(self._worker, runner) for runner in runners * self._threads]
+            dearest = max(self._jobs, key=lambda regression: regression.cost)
+            if dearest.expects_finish:
+                self._workers.append(self._pool.submit(runners[0].prepare_finish, dearest))
         for ended in wait(self._workers, seconds, return_when=FIRST_EXCEPTION).done:
             ended.result()
         for _ in range(self._results.qsize()):
@@ -108,8 +113,7 @@ class Schedule:
                 count = int(min(self._sizes.trials(shape.room * shape.modes), most_trials, max(share, 1)))
                 yield [first, *islice(trials, count - 1)], shape
 
-    def _worker(self, device: Device) -> None:
-        runner = Runner(device, self._seed, self._free, lambda *ended: self._results.put(ended), self._check)
+    def _worker(self, runner: Runner) -> None:
         while True:
             with self._lock:
                 batch = next(self._batches, None)

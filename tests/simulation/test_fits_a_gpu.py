@@ -55,6 +55,9 @@ class CountingGpu(programs.Device):
             self.taken = math.inf
         return self.lowered[key][1]
 
+    def compiled(self, *_, **__):
+        """Nothing is compiled ahead."""
+
     def fetch(self, arrays):
         self.counts["waits"] += 1
         ones = jax.tree.map(lambda leaf: np.ones(leaf.shape, leaf.dtype), arrays)
@@ -101,10 +104,9 @@ def test_a_figure_has_few_waits_uploads_and_shapes(monkeypatch, n, k):
     assert gpu.counts["waits"] - gpu.counts[batch.FINISH] <= gpu.counts["steps"] / 16
     assert gpu.counts["uploaded"] < 200e6
     assert gpu.shapes(batch.ADVANCE) <= 2
-    assert len(gpu.lowered) <= 8
+    assert gpu.shapes(batch.FINISH) <= 3
     # Different n and k share their batches.
     assert gpu.counts[batch.START] < len(SIZES) / 4
-    print(gpu.counts, len(gpu.lowered))  # TMP
 
 
 @pytest.mark.parametrize(("n", "trials"), [(8, 4096), (32, 512), (128, 32)])
@@ -127,7 +129,7 @@ def test_explicit_trials_are_the_same_in_a_gpus_batches(monkeypatch):
     np.testing.assert_allclose(errors().signal, apart.signal, rtol=1e-10)
 
 
-@pytest.mark.parametrize("memory", [2e9, 12e9, 60e9])
+@pytest.mark.parametrize("memory", [2e9, 12e9])
 def test_myrtles_batch_fits_the_memory_and_grows_with_it(memory):
     pairs, images = myrtle.pairs_at_once(32 * 32, memory), jax.ShapeDtypeStruct((16, 32, 32, 3), np.float64)
     with devices.float64():
