@@ -52,8 +52,9 @@ def regress(draw: Draw, eigenvalues: Floats, power: Floats, ridges: Floats, tria
     parts = []
     for _ in range(trials // (drawn * draws_in_batch)):
         data, features = jax.tree.map(_joined, *(draw(drawn) for _ in range(draws_in_batch)))
-        # The device works on this batch while the next is drawn.
-        parts.append(device.call(FIT, data, features, eigenvalues, power, ridges))
+        found = device.call(FIT, data, features, eigenvalues, power, ridges)
+        # A GPU works on this batch while the next is drawn. On a CPU two at once can deadlock in `eigh`.
+        parts.append(found if device.sizes.lockstep else device.fetch(found))
     errors = Errors(*map(np.concatenate, zip(*device.fetch(parts), strict=True)))
     if not np.isfinite(errors.signal).all():
         raise FloatingPointError("an eigendecomposition of a kernel matrix failed")

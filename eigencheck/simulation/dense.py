@@ -51,11 +51,18 @@ def solve(matrix: Array, labels: Array, ridges: Array, rank: Array, wide: bool, 
 
 
 def _by_cholesky(gram: Array, ridges: Array, rank: Array) -> tuple[Inverse, Array]:
+    # The ridges go in turn. On a CPU, JAX shares a stack of matrices among the threads that run the programs,
+    # and waits for ever if each of those is doing the same.
     real, diagonal = jnp.arange(len(gram)) < rank, jnp.eye(len(gram), dtype=bool)
-    shifted = gram + jnp.where(real, ridges[:, None], 1)[:, None] * diagonal
-    factors = jnp.linalg.cholesky(shifted, symmetrize_input=False)
-    least = jnp.min(factors, axis=(1, 2), where=real & diagonal, initial=jnp.inf) ** 2
-    return lambda rows: jax.scipy.linalg.cho_solve((factors, True), rows[..., None])[..., 0], least
+
+    def factor(ridge: Array) -> Array:
+        return jnp.linalg.cholesky(gram + jnp.where(real, ridge, 1) * diagonal, symmetrize_input=False)  # type: ignore[no-any-return]
+
+    def inverse(rows: Array) -> Array:
+        return lax.map(lambda pair: jax.scipy.linalg.cho_solve((pair[0], True), pair[1]), (factors, rows))  # type: ignore[no-any-return]
+
+    factors = lax.map(factor, ridges)
+    return inverse, jnp.min(factors, axis=(1, 2), where=real & diagonal, initial=jnp.inf) ** 2
 
 
 def _by_eigh(gram: Array, ridges: Array, rank: Array) -> tuple[Inverse, Array]:

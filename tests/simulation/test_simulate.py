@@ -43,6 +43,8 @@ def test_a_trial_depends_only_on_the_seed_its_number_and_its_point():
 )
 def test_trials_taken_together_as_on_a_gpu_are_the_same(monkeypatch, task, n, k):
     """The first batch mixes several k and then grows. The second ends densely."""
+    # A CPU can factor only one batch of matrices at a time.
+    monkeypatch.setattr(host, "cores", lambda: 1)
     results = []
     for sizes in programs.CPU, replace(programs.GPU, numbers=2**18):
         monkeypatch.setattr(run, "Device", partial(programs.Device, sizes=sizes))
@@ -55,6 +57,8 @@ def test_a_dense_finish_leaves_a_trial_independent_of_the_other_ridges():
     assert run.Regression(task, 120, 124, np.zeros(1)).expects_finish
     ridges = [0, 1e-6, 1e-5, 1e-4, 1e-3, 1e4]
     together = ec.simulate(task, 120, 124, ridges, trials=10)
+    few = ec.simulate(task, 120, 124, ridges[:4], trials=200)
+    np.testing.assert_allclose(few.test_trials[:10], together.test_trials[:, :4], rtol=1e-9)
     for place in 0, 4, 5:
         alone = ec.simulate(task, 120, 124, ridges[place], trials=10)
         np.testing.assert_allclose(together.test_trials[:, place], alone.test_trials, rtol=1e-9)
