@@ -66,23 +66,26 @@ def _joined(*parts: Floats) -> Floats:
 
 
 def _fit(data: Array, features: Array | None, eigenvalues: Array, power: Array, ridges: Array) -> Any:
-    lifted = data * eigenvalues if features is None else _lift(data, features, jnp.sqrt(eigenvalues))
-    return jax.vmap(_fit_one, in_axes=(0, 0, None, None))(data, lifted, power, ridges)
+    def trial(data: Array, features: Array | None) -> tuple[Array, ...]:
+        lifted = data * eigenvalues if features is None else _lift(data, features, jnp.sqrt(eigenvalues))
+        spectrum, basis = jnp.linalg.eigh(lifted @ data.mT)
+        x = basis.mT @ data
+        return _errors(spectrum, x, x * eigenvalues if features is None else basis.mT @ lifted, power, ridges)
+
+    return jax.vmap(trial)(data, features)
 
 
 def _lift(data: Array, features: Array, roots: Array) -> Array:
     """X Λ̃, with Λ̃ = Λ^½ ZZᵀ Λ^½ / k as in equation 21."""
     projection = features * roots
-    return (
-        jnp.einsum("tsnk,tkm->tsnm", jnp.einsum("tsnm,tkm->tsnk", data, projection), projection)
-        / features.shape[1]
-    )
+    return data @ projection.T @ projection / len(features)
 
 
-def _fit_one(data: Array, lifted: Array, power: Array, ridges: Array) -> tuple[Array, ...]:
-    """The predictor's coefficients are Bᵀ R y, with B = X Λ̃ and R = (B Xᵀ + δ)⁻¹, diagonal once rotated."""
-    spectrum, basis = jnp.linalg.eigh(lifted @ data.mT)
-    x, b = basis.mT @ data, basis.mT @ lifted
+def _errors(spectrum: Array, x: Array, b: Array, power: Array, ridges: Array) -> tuple[Array, ...]:
+    """The predictor's coefficients are Bᵀ R y, with B = X Λ̃ and R = (B Xᵀ + δ)⁻¹.
+
+    `x` and `b` are X and B, rotated so that R is diagonal.
+    """
     real = spectrum > NULL * spectrum[:, -1:]
     resolvent = jnp.where(real[:, None], 1 / (spectrum[:, None] + ridges[:, None]), 0)
     learned = resolvent @ (x * b)
@@ -99,7 +102,7 @@ def _fit_one(data: Array, lifted: Array, power: Array, ridges: Array) -> tuple[A
         (resolvent[0] ** 2 @ jnp.sum(b[0] ** 2, axis=1))[None],
         power @ (x[0] ** 2).T @ residual.T,
         residual.sum(axis=1)[None],
-        overlap(-1) if len(data) > 1 else signal,
+        overlap(-1) if len(x) > 1 else signal,
         learned.mean(axis=0),
         1 / jnp.sum(jnp.where(real[0], 1 / spectrum[0], 0)),
     )

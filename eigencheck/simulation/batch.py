@@ -19,13 +19,9 @@ from . import dense, trial
 from .devices import float64
 from .finish import Hidden, finish
 from .host import require_memory
-from .modes import rounded_up
 from .programs import Device, Program, Sizes, over_trials
 from .regression import Regression
 from .trial import CHUNK, Problem, Results, State
-
-# Up to so many ridges, a Cholesky factor for each costs less than one eigendecomposition.
-FEW_RIDGES = 4
 
 
 class Trial(NamedTuple):
@@ -116,9 +112,8 @@ class Runner:
     def _finish(self, trials: Sequence[Trial], lanes: Indices, state: State, results: Results) -> None:
         """These lanes all have one regression."""
         regression = trials[lanes[0]].regression
-        # The ridges rise, so those that are left come first.
-        left = 1 + int(np.flatnonzero(results.unsolved[lanes].any(axis=0))[-1])
-        hidden, shape, width, attempts = self._finishing(regression, left)
+        one_left = regression.leaves_one_ridge() and not results.unsolved[lanes, 1:].any()
+        hidden, shape, width, attempts = self._finishing(regression, one_left)
         require_room(regression, hidden.steps, True, self.device.sizes, self.free_memory)
         for part, gathered in self._gather(state, lanes, width, shape):
             chosen, running = [trials[lane] for lane in part], np.arange(part.size)
@@ -133,7 +128,7 @@ class Runner:
 
     def prepare_finish(self, regression: Regression) -> None:
         """Compile the dense finish that a regression expects, so that it is ready when its steps are done."""
-        hidden, shape, width, attempts = self._finishing(regression, regression.expected_left())
+        hidden, shape, width, attempts = self._finishing(regression, regression.leaves_one_ridge())
         target, unsolved = np.empty((width, shape.modes)), np.empty((width, regression.padded_ridges), bool)
         with float64():
             state = jax.eval_shape(partial(_start, room=shape.room), target, unsolved)
@@ -141,17 +136,18 @@ class Runner:
         self.device.compiled(FINISH, state, problem, **attempts[0])
 
     def _finishing(
-        self, regression: Regression, left: int
+        self, regression: Regression, one_left: bool
     ) -> tuple[Hidden, Shape, int, list[dict[str, Any]]]:
-        """The sizes of a finish for the first `left` ridges, its batch, and the options to try in turn."""
+        """The sizes of a finish, its batch, and the options to try in turn."""
         hidden, sizes = regression.hidden, self.device.sizes
         assert hidden, "without a dense finish, the last step solves every ridge"
-        few = left <= FEW_RIDGES and regression.rank in (regression.n, regression.k)
-        methods: tuple[dense.Method, ...] = "cholesky" if few else "eigh", "svd"
+        # For one ridge a Cholesky factor costs far less than an eigendecomposition, but it needs full rank.
+        single = one_left and regression.rank in (regression.n, regression.k)
+        methods: tuple[dense.Method, ...] = "cholesky" if single else "eigh", "svd"
         options = {
             "hidden": hidden,
             "wide": regression.rank == regression.n,
-            "count": rounded_up(left, 1, 1) if few else regression.padded_ridges,
+            "count": 1 if single else regression.padded_ridges,
             "lockstep": sizes.lockstep,
         }
         shape = Shape(hidden.steps, regression.modes(hidden.steps))

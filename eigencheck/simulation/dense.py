@@ -26,7 +26,7 @@ class Solution(NamedTuple):
 def solve(matrix: Array, labels: Array, ridges: Array, rank: Array, wide: bool, method: Method) -> Solution:
     """`wide` says that the first `rank` rows are independent and the rest are padding.
 
-    "cholesky" needs that, or the same of the columns. "svd" is the slowest, and is always accurate.
+    "cholesky" needs that, or the same of the columns, and one ridge. "svd" is slow, and always accurate.
     """
     if method == "svd":
         return _by_svd(matrix, labels, ridges, rank, wide)
@@ -51,18 +51,10 @@ def solve(matrix: Array, labels: Array, ridges: Array, rank: Array, wide: bool, 
 
 
 def _by_cholesky(gram: Array, ridges: Array, rank: Array) -> tuple[Inverse, Array]:
-    # The ridges go in turn. On a CPU, JAX shares a stack of matrices among the threads that run the programs,
-    # and waits for ever if each of those is doing the same.
-    real, diagonal = jnp.arange(len(gram)) < rank, jnp.eye(len(gram), dtype=bool)
-
-    def factor(ridge: Array) -> Array:
-        return jnp.linalg.cholesky(gram + jnp.where(real, ridge, 1) * diagonal, symmetrize_input=False)  # type: ignore[no-any-return]
-
-    def inverse(rows: Array) -> Array:
-        return lax.map(lambda pair: jax.scipy.linalg.cho_solve((pair[0], True), pair[1]), (factors, rows))  # type: ignore[no-any-return]
-
-    factors = lax.map(factor, ridges)
-    return inverse, jnp.min(factors, axis=(1, 2), where=real & diagonal, initial=jnp.inf) ** 2
+    real, diagonal, (ridge,) = jnp.arange(len(gram)) < rank, jnp.eye(len(gram), dtype=bool), ridges
+    factor = jnp.linalg.cholesky(gram + jnp.where(real, ridge, 1) * diagonal, symmetrize_input=False)
+    least = jnp.min(factor, where=real & diagonal, initial=jnp.inf) ** 2
+    return lambda rows: jax.scipy.linalg.cho_solve((factor, True), rows.T).T, least
 
 
 def _by_eigh(gram: Array, ridges: Array, rank: Array) -> tuple[Inverse, Array]:

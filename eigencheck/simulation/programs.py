@@ -132,7 +132,8 @@ def over_trials(
 ) -> Tree:
     """`into`, with each wanted trial's entries replaced by `single` of its entries there and in `batches`.
 
-    In `lockstep` the others are replaced too.
+    In `lockstep` the others are replaced too. That is not for a CPU: JAX shares a stack of matrices to factor
+    among the threads that run its programs, and waits for ever if each of those is doing the same.
     """
     if lockstep:
         return jax.vmap(single)(into, *batches)

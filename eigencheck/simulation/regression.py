@@ -1,7 +1,6 @@
 """One regression, of one task, n and k at any number of ridges: its sizes, its costs and its χ variables."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,6 +27,8 @@ NORMAL_COST, ENTRY_COST, STEP_COST, FINISH_COST = 150, 4, 1e5, 1e7
 PATIENCE = 0.05
 # So many steps solve most ridges. It waits for those too, unless they cost this share of a plain dense solve.
 USUAL_STEPS, PLAIN_SHARE = 128, 0.08
+# A finish must promise this speed-up at zero ridge, to be worth its compilation.
+LEAST_GAIN = 1.8
 # In `Source.birth`, a coordinate that no vector reaches.
 NEVER = np.iinfo(np.int32).max
 
@@ -64,6 +65,7 @@ class Regression:
         steps = self._steps_for(self.ridges.min())
         self.expected_steps = min(steps, self.most_steps)
         self.expects_finish = steps > self.most_steps
+        self.surely_finishes = self.expects_finish and steps > self.rank
         self.cost = self._steps_cost(self.expected_steps)
         if self.hidden and self.expects_finish:
             self.cost += _finish_cost(self.hidden)
@@ -72,9 +74,9 @@ class Regression:
         """How many coordinates so many steps reach."""
         return mode_count(self.levels, self.sides * steps)
 
-    def expected_left(self) -> int:
-        """How many ridges the steps will leave to a dense finish, by the same guess as `expected_steps`."""
-        return bisect_left(self.ridges, True, key=lambda ridge: self._steps_for(ridge) <= self.most_steps)
+    def leaves_one_ridge(self) -> bool:
+        """Whether the steps should solve all but the least ridge, by the same guess as `expected_steps`."""
+        return self.ridges.size == 1 or self._steps_for(self.ridges[1]) <= self.most_steps
 
     def _floor(self) -> float:
         """About the least nonzero eigenvalue of ΨᵀΨ, or less: a × b Gaussians stretch by √a − √b or more."""
@@ -117,7 +119,7 @@ class Regression:
             hidden = Hidden(steps, rows, columns, *reached)
             spent, finish = self._steps_cost(steps), _finish_cost(hidden)
             if spent >= PATIENCE * finish and (steps >= USUAL_STEPS or spent >= PLAIN_SHARE * plain):
-                return hidden if spent + finish < self._steps_cost(longest) else None
+                return hidden if LEAST_GAIN * (spent + finish) < self._steps_cost(longest) else None
             steps = rounded_up(steps + 1, CHUNK, 2)
         return None
 

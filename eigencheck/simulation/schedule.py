@@ -70,7 +70,7 @@ class Schedule:
             ]
             self._workers = [self._pool.submit(self._worker, runner) for runner in runners * self._threads]
             dearest = max(self._jobs, key=lambda regression: regression.cost)
-            if dearest.expects_finish:
+            if dearest.surely_finishes:
                 self._workers.append(self._pool.submit(runners[0].prepare_finish, dearest))
         for ended in wait(self._workers, seconds, return_when=FIRST_EXCEPTION).done:
             ended.result()

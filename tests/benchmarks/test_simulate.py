@@ -111,7 +111,7 @@ def test_figure_1_against_the_papers_procedure(benchmark, rates):
 @pytest.mark.parametrize(("alpha", "beta"), [(1.17, 1.14), (1.5, 1.5)])
 def test_untruncated_50_ridges_at_n_30000(benchmark, rates, alpha, beta):
     task, ridges = ec.Task.powerlaw(alpha, beta), np.logspace(-4, 3, 50)
-    result = time_trials(benchmark, rates, task, [(30_000, math.inf)], ridges, trials=4)
+    result = time_trials(benchmark, rates, task, [(30_000, math.inf)], ridges, trials=16)
     np.testing.assert_allclose(result.test[0], ec.predict(task, 30_000, ridge=ridges).test, rtol=0.03)
 
 

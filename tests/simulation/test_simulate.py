@@ -57,8 +57,6 @@ def test_a_dense_finish_leaves_a_trial_independent_of_the_other_ridges():
     assert run.Regression(task, 120, 124, np.zeros(1)).expects_finish
     ridges = [0, 1e-6, 1e-5, 1e-4, 1e-3, 1e4]
     together = ec.simulate(task, 120, 124, ridges, trials=10)
-    few = ec.simulate(task, 120, 124, ridges[:4], trials=200)
-    np.testing.assert_allclose(few.test_trials[:10], together.test_trials[:, :4], rtol=1e-9)
     for place in 0, 4, 5:
         alone = ec.simulate(task, 120, 124, ridges[place], trials=10)
         np.testing.assert_allclose(together.test_trials[:, place], alone.test_trials, rtol=1e-9)
