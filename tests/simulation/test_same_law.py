@@ -44,6 +44,7 @@ def test_each_error_has_the_law_of_plain_regression(task, n, k):
 @pytest.mark.parametrize(("n", "k"), [(24, 30), (30, 24), (24, math.inf)])
 def test_a_dense_finish_keeps_the_law(monkeypatch, n, k):
     monkeypatch.setattr(regression, "STEP_COST", 1e30)
+    monkeypatch.setattr(regression, "LEAST_GAIN", 1)
     task, ridges = ec.Task([1, 0.1, 0.01, 1e-3], [1, 2, 0.5, 0.2], [2, 5, 12, 90], noise=0.1), [0, 0.01]
     assert regression.Regression(task, n, k, np.array(ridges)).expects_finish
     ours, (test, train) = ec.simulate(task, n, k, ridges, TRIALS), plain_trials(task, n, k, ridges, TRIALS, 1)

@@ -32,6 +32,7 @@ def no_early_stop(monkeypatch):
 def early_finish(monkeypatch, no_early_stop):
     """Steps seem so dear that a dense finish follows the first chunk of them."""
     monkeypatch.setattr(regression, "STEP_COST", 1e30)
+    monkeypatch.setattr(regression, "LEAST_GAIN", 1)
     monkeypatch.setattr(regression, "USUAL_STEPS", trial.CHUNK)
 
 
