@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ..errors import InputError
+from ..files import require_output
 from ..simulation import process
 from . import options
 
@@ -17,7 +18,16 @@ if TYPE_CHECKING:
 
 RUN, CLUSTER = "Run", "Several processes: give all three to each, with the same other options"
 
-Trials = Annotated[int, typer.Option("--trials", help="Regressions at each point.", rich_help_panel=RUN)]
+Trials = Annotated[
+    int,
+    typer.Option(
+        "--trials",
+        parser=options.whole_number,
+        metavar="N",
+        help="Regressions at each point.",
+        rich_help_panel=RUN,
+    ),
+]
 Seed = Annotated[
     int, typer.Option("--seed", help="The same seed gives the same trials.", rich_help_panel=RUN)
 ]
@@ -89,13 +99,13 @@ def simulate(
     task = options.task_from(alpha, beta, modes, spectrum, noise)
     predicted = sweep.predict(task, noise, relative_noise)
     theory = [Layer("test error", predicted.test), Layer("train error", predicted.train)]
+    require_output("--save", save, [spectrum])
     if plot is not None and not process_id:
         from ..report import figures
 
         # A plot that cannot be drawn or written is refused now, and not after a long run.
         figures.check_suffix(plot)
-        if not os.access(plot.parent, os.W_OK):
-            raise InputError(f"cannot write {plot}: its folder is missing or read-only")
+        require_output("--plot", plot, [spectrum, save])
         sweep_plots(sweep, theory)
 
     process.keep_compiled_programs()

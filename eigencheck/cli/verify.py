@@ -15,6 +15,7 @@ import typer
 from ..errors import InputError
 from ..files import replacing
 from ..simulation import process
+from .options import saying_what_is_read
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -62,6 +63,7 @@ def verify(
     ] = None,
 ) -> None:
     """Check the claims, and write report.html, report.md and report.json."""
+    from ..report.ownership import require_replaceable
     from ..verification import runner
     from ..verification.panel import Panel
     from ..verification.registry import select
@@ -83,10 +85,13 @@ def verify(
     _require_writable(out)
     if only:
         _require_no_other_report(out)
+    else:
+        require_replaceable(out)
     if data:
         from ..measurement.datasets import read_dataset
 
-        read_dataset(data)
+        with saying_what_is_read():
+            read_dataset(data)
     run = Run(profile.value, seed, data and data.resolve(), device=device)
     with Panel(time_limit or runner.TIME_LIMITS[profile], witnesses) as panel, _progress_bars() as progress:
         report = runner.verify(ids or [], run, panel, progress, (sample or math.inf) if mutate else 0)

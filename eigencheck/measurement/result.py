@@ -156,7 +156,7 @@ class Measurement:
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """A Matplotlib figure of the forecasts, the measured points and the fits. A path saves it."""
-        from .figure import draw
+        from ..report.figures import draw
         from .plotting import all_plots
 
         figure = draw(all_plots(self, ()))

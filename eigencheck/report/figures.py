@@ -1,5 +1,6 @@
 """Plots as one image file, drawn by Matplotlib. Nothing here touches pyplot or the caller's settings."""
 
+import io
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,6 +20,7 @@ from .style import GRID, INK, cell_edges, looks, marker_stride, power_of_ten
 
 SUFFIXES = ".png", ".pdf", ".svg"
 PANEL_INCHES = 5.2, 3.9
+SCREEN_DPI = 90
 LINES = {"line": "-", "dashed": "--", "points": "none", "joined": "-"}
 SETTINGS = {
     "axes.edgecolor": INK,
@@ -43,15 +45,23 @@ def check_suffix(path: Path) -> None:
         raise InputError(f"{path}: a figure's name must end in one of {', '.join(SUFFIXES)}")
 
 
-def save(plots: Sequence[Plot], path: Path) -> None:
-    """Draw one panel for each plot. The suffix of `path` chooses the format."""
-    check_suffix(path)
+class _NotebookFigure(Figure):
+    """A notebook shows it with or without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png", dpi=SCREEN_DPI)
+        return image.getvalue()
+
+
+def draw(plots: Sequence[Plot]) -> Figure:
+    """One panel for each plot."""
     if not plots:
         raise InputError("there is nothing to plot")
     columns = len(plots) if len(plots) <= 3 else min(3, math.ceil(math.sqrt(len(plots))))
     rows = math.ceil(len(plots) / columns)
     with matplotlib.style.context(["default", SETTINGS]):
-        figure = Figure((PANEL_INCHES[0] * columns, PANEL_INCHES[1] * rows), layout="constrained")
+        figure = _NotebookFigure((PANEL_INCHES[0] * columns, PANEL_INCHES[1] * rows), layout="constrained")
         for place, plot in enumerate(plots, 1):
             axes = figure.add_subplot(rows, columns, place)
             axes.set_title(_plain(plot.title), wrap=True)
@@ -61,8 +71,14 @@ def save(plots: Sequence[Plot], path: Path) -> None:
                 _curves(axes, plot)
             else:
                 _heat_map(figure, axes, plot)
-        with replacing(path) as scratch:
-            figure.savefig(scratch)
+    return figure
+
+
+def save(plots: Sequence[Plot], path: Path) -> None:
+    """The suffix of `path` chooses the format."""
+    check_suffix(path)
+    with matplotlib.style.context(["default", SETTINGS]), replacing(path) as scratch:
+        draw(plots).savefig(scratch)
 
 
 def _plain(text: str) -> str:
