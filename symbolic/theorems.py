@@ -26,7 +26,7 @@ class Theorem(StrEnum):
     )
     KARAMATA = (
         "A slowly varying factor comes out of a convergent Mellin integral or sum, with a remainder "
-        "(Karamata; Bingham, Goldie and Teugels, Regular Variation, sections 1.5, 3.12 and 4.1)."
+        "(Karamata; Bingham, Goldie and Teugels, Regular Variation)."
     )
     CAUCHY_SCHWARZ = "The Cauchy–Schwarz inequality (Rudin, Principles of Mathematical Analysis, chapter 1)."
 

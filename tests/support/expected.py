@@ -30,14 +30,7 @@ CONDITIONAL = {
 
 # Claims on which one witness reaches no decision, and another settles the matter.
 UNDECIDED_BY = {
-    "symbolic": {
-        *("theorem-1", "lemma-5", "eq-88", "eq-89"),
-        "section-5-noise-floor",
-        "appendix-h-signal-vanishes",
-        "appendix-h-noise-remains",
-        "appendix-h-tempered",
-        "extra-log-cost",
-    },
+    "symbolic": set(),
     "numeric": {"appendix-e-biases-fall"},
     "simulation": set(),
 }
