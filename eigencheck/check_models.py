@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from sympy import Eq, Expr, Ge, Gt, Le, Lt, Or, S, Symbol, floor, oo
+from sympy import Eq, Expr, Ge, Gt, Le, Lt, Ne, Or, S, Symbol, floor, oo
 from sympy.logic.boolalg import Boolean
 
 from .claims import estimates
@@ -131,14 +131,16 @@ def _rule(
         raise InputError(
             f"{name} = {formula.text} says nothing at any one n, so it needs an asymptotic statement"
         )
-    value, needed, _ = build(order.size if order else formula, meanings, in_condition=True)
+    value, needed, *_ = build(order.size if order else formula, meanings, in_condition=True)
     if stray := value.atoms(Symbol) - allowed:
         raise InputError(
             f"{name} must be set to a formula in n, alpha, beta and names of your own, "
             f"and {s.entry(min(stray, key=str)).typed} is none of those"
         )
     if order:
-        return Order(order.bound, value), list(needed)
+        # Everything is Ω(0), so that would be no rule.
+        is_rule = [Ne(value, 0, evaluate=False)] if order.bound == "Omega" and not value.is_nonzero else []
+        return Order(order.bound, value), [*needed, *is_rule]
     if value == 0 and name != "k":
         return "zero", []
     return value, [*needed, (Gt if name == "k" else Ge)(value, 0, evaluate=False)]

@@ -83,7 +83,7 @@ def _summand(text: str, given: Mapping[Symbol, Rational]) -> Expr:
     if not isinstance(text, str):
         raise InputError("give the summand as text, such as 'lam / (lam + kappa)'")
     names = {each.name: given.get(each, each) for each in (s.lam, s.v2, s.kappa, s.alpha, s.beta)}
-    expr, requires, presumes = build(tree(normalised(text)), names)
+    expr, requires, presumes, _ = build(tree(normalised(text)), names)
     if expr.has(Operator):
         raise InputError("give the summand alone, with no sum(...), integral(...), diff(...) or root(...)")
     _size(expr)

@@ -74,7 +74,7 @@ def _amounts(rule: str | Expr | Order, setting: PowerLaw) -> list[Expr]:
         return list(_AMOUNTS[rule])
     if not isinstance(rule, Order):
         return [setting.unfold(rule)]
-    size = setting.unfold(rule.size)
+    size = setting.unfold(rule.magnitude)
     found = [
         size * s.n ** Rational(slack) if slack > -S.Infinity else S.Zero for slack in _SLACKS[rule.bound]
     ]

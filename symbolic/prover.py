@@ -188,7 +188,10 @@ def _finding(
     if isinstance(statement, Threshold):
         return exact.judge_threshold(domain, written(relative_noise), lhs, rhs)
     if statement.is_asymptotic:
-        return asymptotic.judge(statement, case, scale, lhs, rhs, written(statement.allowance))
+        finding = asymptotic.judge(statement, case, scale, lhs, rhs, written(statement.allowance))
+        if isinstance(finding, Holds) and any(scale.lead(written(x)) is None for x in statement.divisors):
+            raise Singular("it reads 0/0 all the way to the limit")
+        return finding
     if not (case.limit or moves(lhs) or moves(rhs)):
         for divisor in statement.divisors:
             with suppress(Undefined):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sympy
@@ -21,6 +22,8 @@ _LARGEST_FLOOR = 10**30
 _MOST_WORKING_DIGITS = 100_000
 # The bound of SymPy's own trial division, when it takes a root.
 _LARGEST_FACTOR = 2**15
+# These may be exactly 0, and their arguments have been tested.
+_BY_SIGN = (sympy.Abs, sympy.sign, sympy.floor)
 
 
 class TooLarge(Exception):
@@ -34,13 +37,31 @@ class Function(NamedTuple):
 
 
 def compared(function: Callable[..., Any], *arguments: Expr) -> Any:
-    """A function or relation that turns on a sign. SymPy finds the sign of a number such as
-    log(1 + e^−1000) − e^−1001 in floating point, so it is left to the witnesses."""
+    """A function or relation that turns on a sign. SymPy finds a number's sign in floating point, so that is
+    left to the witnesses."""
+    require_clear_sign(*arguments)
     if any(each.is_number and each.has(sympy.Function) for each in arguments):
         return function(*arguments, evaluate=False)
     value = function(*arguments)
     # SymPy allows for complex values of 1/x and the like, which no formula here takes.
     return function(*arguments, evaluate=False) if value.has(sympy.re, sympy.im, sympy.arg) else value
+
+
+def require_clear_sign(*exprs: Expr) -> None:
+    """SymPy takes signs whenever it rebuilds a formula, so it must be able to value each constant."""
+    for call in set().union(*(each.atoms(sympy.Function, sympy.Pow) for each in exprs)):
+        if call.is_number and not isinstance(call, _BY_SIGN) and _is_misjudged(call):
+            raise InputError(
+                f"{str(call)[:60]} loses too many digits to rounding to stand inside a root, a logarithm, "
+                "a condition, abs, sign, floor, min or max"
+            )
+
+
+@lru_cache(maxsize=2**10)
+def _is_misjudged(constant: Expr) -> bool:
+    """At the precision with which SymPy finds a sign. There it takes ζ(−2 + e^−100) for exactly 0."""
+    rough, fine = constant.evalf(2), constant.evalf(30)
+    return bool(not all(x.is_Float and x.is_comparable for x in (rough, fine)) or abs(rough / fine - 1) > 0.5)
 
 
 def power(base: Expr, exponent: Expr) -> Expr:

@@ -12,6 +12,7 @@ from sympy import Expr, S, Symbol, oo
 from sympy.logic.boolalg import Boolean
 
 from ..errors import InputError
+from .functions import compared
 from .parsing import CONSTANTS, INFINITY, Names, Parsed, build, build_condition
 from .syntax import Formula, normalised, shown, split_at_commas, split_at_relations, tree
 
@@ -224,4 +225,7 @@ def conditions_of(clause: Comparison | Formula, names: Names) -> list[Boolean]:
         condition = condition.func(*(side if side.is_Number else S.Zero for side in condition.args))
     if condition is S.false:
         raise InputError(f"the domain is empty: {clause.text} never holds")
-    return [each for each in (condition, *left.requires, *right.requires) if each is not S.true]
+    # A divisor that is still there is kept from 0 with the condition's poles.
+    cancelled = (x for x in (*left.divisors, *right.divisors) if not condition.has(x))
+    needed = (*left.requires, *right.requires, *(compared(sympy.Ne, x, S.Zero) for x in cancelled))
+    return [each for each in (condition, *needed) if each is not S.true]

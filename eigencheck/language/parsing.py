@@ -24,6 +24,7 @@ from .functions import (
     TooLarge,
     compared,
     power,
+    require_clear_sign,
     require_moderate,
 )
 from .operators import Slope
@@ -48,11 +49,12 @@ _COMPARISONS = {
 
 
 class Parsed(NamedTuple):
-    """`requires` and `presumes` are as in `Statement`. In a condition they are one: `requires` has both."""
+    """The fields after `value` are as in `Statement`. In a condition `requires` has `presumes` too."""
 
     value: Any
     requires: tuple[Boolean, ...] = ()
     presumes: tuple[Boolean, ...] = ()
+    divisors: tuple[Expr, ...] = ()
 
 
 #: What each typed name stands for: a symbol, or a formula that defines it.
@@ -99,6 +101,7 @@ class _Builder:
         self._guard: Boolean = S.true
         self._requires: dict[Boolean, None] = {}
         self._presumes = self._requires if in_condition else {}
+        self._divisors: dict[Expr, None] = {}
 
     def finish(self, rebuild: Callable[[ast.expr, int], Any]) -> Parsed:
         try:
@@ -111,7 +114,7 @@ class _Builder:
             # SymPy refuses to compare or combine what it finds is not real.
             raise InputError(f"the formula has no real value: {str(error)[:200]}") from None
         presumes = (each for each in self._presumes if each not in self._requires)
-        return Parsed(value, tuple(self._requires), tuple(presumes))
+        return Parsed(value, tuple(self._requires), tuple(presumes), tuple(self._divisors))
 
     def number(self, node: ast.expr, depth: int) -> Expr:
         if depth > DEEPEST:
@@ -158,12 +161,18 @@ class _Builder:
                     # A negative base has a real odd root, and a real power wherever the exponent is whole.
                     is_certain = exponent.is_Rational and exponent.q % 2 == 0
                     self._require(compared(sympy.Ge, base, S.Zero), node, is_certain)
+                    require_clear_sign(base)
+                if exponent.is_negative:
+                    self._divide_by(base)
                 return power(base, exponent)
             case ast.BinOp() if type(node.op) in _ARITHMETIC:
                 # A long sum or product is a chain to the left, which is not nesting.
                 is_chain = depth < DEEPEST and _chain(node) < 4 * DEEPEST
                 left = self.number(node.left, depth - 1 if is_chain else depth)
-                return _ARITHMETIC[type(node.op)](left, self.number(node.right, depth))
+                right = self.number(node.right, depth)
+                if isinstance(node.op, ast.Div):
+                    self._divide_by(right)
+                return _ARITHMETIC[type(node.op)](left, right)
             case ast.IfExp():
                 return self._cases(node, depth)
             case ast.Call(func=ast.Name(id=name), keywords=[]):
@@ -184,6 +193,7 @@ class _Builder:
             self._require(condition, node)
         for condition in meaning.presumes:
             self._require(condition, node, is_certain=False)
+        self._divide_by(*meaning.divisors)
         return meaning.value
 
     def _cases(self, node: ast.IfExp, depth: int) -> Expr:
@@ -216,7 +226,14 @@ class _Builder:
             for argument in arguments:
                 relation = sympy.Ge if name == "sqrt" else self._has_logarithm
                 self._require(compared(relation, argument, S.Zero), node)
-        return function(*arguments)
+                require_clear_sign(argument)
+        value = function(*arguments)
+        if name in LOGARITHMS:
+            self._divide_by(*arguments)
+        elif isinstance(value, sympy.gamma) and value.has(sympy.floor, sympy.Max, sympy.Min, sympy.Abs):
+            # Only such an argument can stay at a pole.
+            self._divide_by(1 / value)
+        return value
 
     def _literal(self, node: ast.Constant) -> Expr:
         if isinstance(node.value, int):
@@ -233,6 +250,11 @@ class _Builder:
             raise InputError(f"{self._text(node)!r} is not a finite real number")
         if guarded is not S.true:
             (self._requires if is_certain else self._presumes)[guarded] = None
+
+    def _divide_by(self, *divisors: Expr) -> None:
+        """Note what must not be zero, which SymPy may forget: it reads x/x as 1."""
+        if self._guard is S.true:
+            self._divisors |= dict.fromkeys(each for each in divisors if not each.is_number)
 
     @contextmanager
     def _only_if(self, guard: Boolean) -> Iterator[None]:

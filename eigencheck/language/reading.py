@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from sympy import Abs, Expr, S
 
 from ..errors import InputError
-from .divisors import divisors_in
 from .functions import compared
 from .given import infinity_in
 from .parsing import CONSTANTS, INFINITY, ORDERS, Names, build
@@ -95,8 +94,8 @@ def statement_in(scope: Scope, sentence: Sentence) -> Statement:
     requires = dict.fromkeys(condition for each in parsed for condition in each.requires)
     presumes = dict.fromkeys(condition for each in parsed for condition in each.presumes)
     statement = _statement(sentence, infinite, scope.symbols, scope.setting)
-    in_region = finite if isinstance(scope.setting, Region) else []
-    divisors = dict.fromkeys(divisor for each in in_region for divisor in divisors_in(each, scope.meanings))
+    in_region = parsed if isinstance(scope.setting, Region) else []
+    divisors = dict.fromkeys(divisor for each in in_region for divisor in each.divisors)
     return replace(statement, requires=tuple(requires), presumes=tuple(presumes), divisors=tuple(divisors))
 
 

@@ -51,7 +51,7 @@ def region_scope(given: Given) -> Scope:
         x = symbols[given.limit.name]
         target = infinity_in(given.limit.target)
         if target is None:
-            target, needed, _ = build(given.limit.target, meanings, in_condition=True)
+            target, needed, *_ = build(given.limit.target, meanings, in_condition=True)
             implicit += needed
             if given.limit.side:
                 conditions.insert(0, _Condition(RELATIONS[given.limit.side](x, target, evaluate=False), x))

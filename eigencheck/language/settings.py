@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from sympy import Expr, Ge, Gt, Le, Lt, S, Symbol, oo
+from sympy import Abs, Expr, Ge, Gt, Le, Lt, S, Symbol, oo
 from sympy.logic.boolalg import Boolean
 
 from ..errors import InputError
@@ -309,6 +309,11 @@ class Order:
         check_fields(self)
         if self.size.is_nonpositive:
             raise InputError(f"the size in {self} must be positive")
+
+    @property
+    def magnitude(self) -> Expr:
+        """Only the absolute value of `size` counts."""
+        return self.size if self.size.is_positive else Abs(self.size, evaluate=False)
 
     def __str__(self) -> str:
         return f"{ORDER_SIGNS[self.bound]}({plain(self.size)})"

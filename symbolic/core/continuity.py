@@ -19,12 +19,15 @@ def require_isolated_zeros(divisor: Expr, domain: Domain) -> None:
     try:
         form = domain.algebra.reduced(domain.algebra.form(divisor))
     except Singular:
-        # The side that it stands in is singular too, and is judged as such.
+        if domain.before_solving is None:
+            raise
         return
     is_analytic = all(domain.algebra.atoms[each].kind != "floor" for each in domain.algebra.reach(form))
-    if domain.is_nonzero(form.numerator) or (form != 0 and is_analytic):
+    if (is_analytic and domain.samples.signs(form) - ZERO) or domain.is_nonzero(form.numerator):
         return
-    if domain.before_solving is not None and domain.before_equations is not None:
+    # Whole numbers have no neighbours to take a limit from.
+    is_continuous = not all(each.is_integer for each in divisor.free_symbols)
+    if is_continuous and domain.before_solving is not None and domain.before_equations is not None:
         wider = domain.before_equations
         with suppress(Unknown):
             try:

@@ -6,6 +6,7 @@ from sympy import log
 from eigencheck.checking import statement
 from eigencheck.claims.catalogue import CLAIMS
 from eigencheck.claims.estimates import power_law
+from eigencheck.errors import InputError
 from eigencheck.language.operators import Slope
 from eigencheck.language.parsing import names_in, parse
 from eigencheck.language.statements import Limit
@@ -87,3 +88,46 @@ def test_a_false_statement_is_not_proved(text, given, model):
 )
 def test_a_true_statement_is_not_refuted(text, given, model):
     assert WITNESS.judge(statement(text, given, model), Run(brief=True)).outcome != "refutes"
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "model"),
+    [
+        ("floor(1/x)/floor(1/x) -> 1", "x > 1, x -> oo", None),
+        ("max(x, 0)*max(x, 0)^(-1) = 1", "x < 0", None),
+        ("u = 1", "0 < x < 1, u := floor(x)/floor(x)", None),
+        ("log(max(x, 0)) - log(max(x, 0)) = 0", "x < 0", None),
+        ("Gamma(floor(x))/Gamma(floor(x)) = 1", "0 < x < 1", None),
+        ("(1 + (-1)^m)/(1 + (-1)^m) = 1", "m integer, m > 0", None),
+        ("(sin(x)^2 + cos(x)^2 - 1)/(sin(x)^2 + cos(x)^2 - 1) = 1", "x real", None),
+    ],
+)
+def test_a_formula_with_no_value_is_not_proved_by_cancelling(text, given, model):
+    assert WITNESS.judge(statement(text, given, model), Run(brief=True)).outcome != "supports"
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "model", "expected"),
+    [
+        # SymPy's own floating point gives each of these constants the wrong sign.
+        ("abs(x*(log(1 + exp(-30)) - exp(-31))) > 0", "x > 0", None, "supports"),
+        ("x*sqrt((log(1 + exp(-1000)) - exp(-1001))^2) < 0", "x > 0", None, "refutes"),
+        ("x*abs(log(1 + exp(-t)) - exp(-t)/2) > 0", "x > 0, t = 30", None, "supports"),
+        ("floor(m + log(1 + exp(-30)) - exp(-31)) = m", "m integer", None, "supports"),
+        # A condition is not met where it divides by zero, even if that cancels.
+        ("x >= 1", "x > 0, floor(x)/floor(x) > 0", None, "supports"),
+        # An order bounds a size, whatever the sign of its formula.
+        ("test <= noise + O(1/n)", "noise = O(1 - alpha), delta = 0, beta > 3", "power-law", "refutes"),
+        ("test >= noise + O(1/n)", "noise = O(alpha - beta), delta = 0", "power-law", "supports"),
+    ],
+)
+def test_a_sign_that_is_easy_to_get_wrong(text, given, model, expected):
+    assert WITNESS.judge(statement(text, given, model), Run(brief=True)).outcome == expected
+
+
+@pytest.mark.parametrize(
+    "constant", ["sqrt(exp(exp(-400)) - 1) - exp(-199)", "zeta(-2 + exp(-100)) + exp(-200)"]
+)
+def test_a_constant_whose_digits_all_cancel_is_refused(constant):
+    with pytest.raises(InputError, match="loses too many digits"):
+        statement(f"abs(x*({constant})) > 0", "x > 0", None)

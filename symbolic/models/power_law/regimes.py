@@ -238,7 +238,7 @@ def noises(setting: PowerLaw) -> Iterator[tuple[dict[Expr, Expr], Motion]]:
         yield {s.relative_noise: _NOISE_FACTOR * LARGE**_NOISE_RATE}, drifting + Motion(rates=(_NOISE_RATE,))
     elif isinstance(rule, Order):
         for growth in _GROWTHS[rule.bound]:
-            value = _NOISE_FACTOR * rule.size * LARGE ** (growth * _NOISE_RATE)
+            value = _NOISE_FACTOR * rule.magnitude * LARGE ** (growth * _NOISE_RATE)
             yield {s.noise: value}, drifting + Motion(rates=(_NOISE_RATE,) if growth else ())
         if -1 in _GROWTHS[rule.bound]:
             yield {s.noise: S.Zero}, Motion()
