@@ -55,9 +55,8 @@ def test_bad_input_is_named(tmp_path, arguments, cause):
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_an_interrupted_run_leaves_the_previous_report_whole(tmp_path):
-    previous = {name: f"the earlier {name}" for name in ("report.json", "report.html", "report.md")}
-    for name, text in previous.items():
-        (tmp_path / name).write_text(text)
+    assert eigencheck("verify", "eq-20", "--out", tmp_path, cwd=tmp_path).returncode == 0
+    previous = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     with subprocess.Popen(
         [*COMMAND, "verify", "eq-44", "eq-8", "--out", tmp_path], stderr=subprocess.PIPE, text=True
     ) as run:
@@ -65,7 +64,7 @@ def test_an_interrupted_run_leaves_the_previous_report_whole(tmp_path):
         run.send_signal(signal.SIGINT)
         assert "Traceback" not in run.stderr.read()
     assert run.returncode == 130
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == previous
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == previous
 
 
 def test_try_exits_by_its_verdict_and_shows_a_counterexample(tmp_path):
