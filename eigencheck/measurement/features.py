@@ -78,7 +78,7 @@ def encode(frame: pd.DataFrame) -> Features:
         for kind, treatment in [("number", "standardised"), ("category", "one-hot"), ("constant", "left out")]
         if kind in places
     ]
-    if missing := int(frame.iloc[:, places.get("number", [])].isna().sum(axis=None)):
+    if missing := int(frame.iloc[:, places.get("number", [])].isna().to_numpy().sum()):
         parts.append(f"missing numbers ({missing:,}) set to their medians, and flagged")
     return Features(points, preprocessor, "; ".join(parts))
 

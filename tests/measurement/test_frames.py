@@ -164,3 +164,11 @@ def test_plots_show_what_was_measured(result, tmp_path):
         )
     assert result.plot(tmp_path / "plots.svg")._repr_png_().startswith(b"\x89PNG")
     assert "Choosing the ridge" in (tmp_path / "plots.svg").read_text()
+
+
+def test_a_table_of_categories_alone_has_the_error_of_its_group_means():
+    frame = houses().dropna()[["town", "price"]]
+    groups = frame.groupby("town").price
+    others = (groups.transform("sum") - frame.price) / (groups.transform("size") - 1)
+    error = ec.measure(frame, target="price").predict(len(frame)).test
+    assert error == pytest.approx(np.mean((frame.price - others) ** 2), rel=0.01)
