@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from ..errors import InputError
@@ -25,7 +25,7 @@ class Features(NamedTuple):
     """`preprocessor` is fitted, and turns other rows into points too. `reading` says what it does."""
 
     points: Floats
-    preprocessor: ColumnTransformer
+    preprocessor: Pipeline
     reading: str
 
 
@@ -64,14 +64,15 @@ def encode(frame: pd.DataFrame) -> Features:
         FunctionTransformer(_as_text),
         OneHotEncoder(max_categories=MOST_CATEGORIES, handle_unknown="infrequent_if_exist"),
     )
-    preprocessor = ColumnTransformer(
+    by_kind = ColumnTransformer(
         [
             ("numbers", numbers, places.get("number", [])),
             ("categories", categories, places.get("category", [])),
         ],
         sparse_threshold=0,
     )
-    points = preprocessor.fit_transform(frame.rename(columns=str))
+    preprocessor = make_pipeline(FunctionTransformer(_with_text_names), by_kind)
+    points = preprocessor.fit_transform(frame)
 
     parts = [
         f"{treatment} {_listed(frame.columns[places[kind]])}"
@@ -107,6 +108,11 @@ def _kind(name: Hashable, column: pd.Series) -> str:
 def _as_numbers(frame: pd.DataFrame) -> Floats:
     columns = (pd.to_numeric(column).astype(float).mask(column.isna()) for _, column in frame.items())
     return np.column_stack(list(columns))
+
+
+def _with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """scikit-learn finds columns by name only if every name is text."""
+    return frame.set_axis([str(name) for name in frame.columns], axis="columns")
 
 
 def _as_text(frame: pd.DataFrame) -> pd.DataFrame:

@@ -172,3 +172,9 @@ def test_a_table_of_categories_alone_has_the_error_of_its_group_means():
     others = (groups.transform("sum") - frame.price) / (groups.transform("size") - 1)
     error = ec.measure(frame, target="price").predict(len(frame)).test
     assert error == pytest.approx(np.mean((frame.price - others) ** 2), rel=0.01)
+
+
+def test_the_preprocessor_takes_columns_that_are_numbered(result):
+    frame = houses().set_axis(range(5), axis="columns")
+    points = ec.measure(frame, target=4).preprocessor.transform(frame[[3, 2, 1, 0]])
+    assert points == pytest.approx(result.preprocessor.transform(houses()))
