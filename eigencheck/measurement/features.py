@@ -19,6 +19,7 @@ MOST_CATEGORIES = 100
 # Text is taken for spoilt numbers if this share of its distinct values are numbers.
 MOSTLY_NUMBERS = 0.9
 NAMES_SHOWN = 6
+ISO_DATE = r"\d{4}-\d\d-\d\d"
 
 
 class Features(NamedTuple):
@@ -88,8 +89,8 @@ def _kind(name: Hashable, column: pd.Series) -> str:
     column = column.infer_objects()
     if column.nunique(dropna=False) < 2:
         return "constant"
-    if column.dtype.kind in "iufmM":
-        if np.isinf(_as_numbers(column.to_frame())).any():
+    if column.dtype.kind in "iufm" or _dates(column) is not None:
+        if np.isinf(_numbers(column)).any():
             raise InputError(f"column {name!r} holds an infinite value")
         return "number"
     if not isinstance(column.dtype, pd.CategoricalDtype):
@@ -106,8 +107,30 @@ def _kind(name: Hashable, column: pd.Series) -> str:
 
 
 def _as_numbers(frame: pd.DataFrame) -> Floats:
-    columns = (pd.to_numeric(column).astype(float).mask(column.isna()) for _, column in frame.items())
-    return np.column_stack(list(columns))
+    return np.column_stack([_numbers(column.infer_objects()) for _, column in frame.items()])
+
+
+def _numbers(column: pd.Series) -> Floats:
+    """Times are in seconds, whatever resolution they are stored at."""
+    if (dates := _dates(column)) is not None:
+        column = dates - pd.Timestamp(0, unit="s", tz="UTC")
+    numbers = column.dt.total_seconds() if column.dtype.kind == "m" else pd.to_numeric(column)
+    return np.asarray(numbers.astype(float).mask(column.isna()))
+
+
+def _dates(column: pd.Series) -> pd.Series | None:
+    """The times, if the column holds timestamps, dates, periods or ISO 8601 text."""
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    if column.dtype.kind == "M":
+        return pd.to_datetime(column, utc=True)
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
+        return None
+    text = column.astype(str).where(column.notna())
+    if text.isna().all() or not text.dropna().str.match(ISO_DATE).all():
+        return None
+    dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
+    return dates if dates.count() == text.count() else None
 
 
 def _with_text_names(frame: pd.DataFrame) -> pd.DataFrame:

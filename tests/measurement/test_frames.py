@@ -178,3 +178,20 @@ def test_the_preprocessor_takes_columns_that_are_numbered(result):
     frame = houses().set_axis(range(5), axis="columns")
     points = ec.measure(frame, target=4).preprocessor.transform(frame[[3, 2, 1, 0]])
     assert points == pytest.approx(result.preprocessor.transform(houses()))
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        lambda sold: sold.dt.strftime("%Y-%m-%d"),
+        lambda sold: sold.dt.date,
+        lambda sold: sold.dt.to_period("D"),
+        lambda sold: sold.dt.as_unit("s"),
+        lambda sold: sold.dt.tz_localize("Asia/Tokyo"),
+    ],
+    ids=["text", "dates", "periods", "seconds", "time zone"],
+)
+def test_dates_are_times_however_they_are_stored(result, stored):
+    frame = houses().assign(sold=stored(houses().sold))
+    points = ec.measure(frame, target="price").preprocessor.transform(frame)
+    assert points == pytest.approx(result.preprocessor.transform(houses()))
