@@ -26,6 +26,8 @@ IDENTIFIER = re.compile(r"(?i:index|idx|row.?names|(.*[\W_])?id)|.*[a-z]I[Dd]")
 DECORATED_NUMBER = re.compile(r"\W*\d+([.,'’\s]\d{3})*([.,]\d+)?([eE][-+]?\d+)?[^\d.]*|\D*\d+[.,]\d+\D*")
 # Text such as 1st, 2nd or 10+ names categories only if it takes few values, and few of its cells are numbers.
 MOST_NUMERIC_CATEGORIES, NUMERIC_SHARE = 20, 0.9
+# A copy of the labels may have been rounded, by this share of their standard deviation.
+COPY_ROUNDING = 1e-3
 
 
 @dataclass
@@ -116,6 +118,20 @@ class Table:
                 column, row = column_of_argument.get(error.name, error.name), self.rows[error.index[0]]
                 raise InputError(f"{self.source}, row {row}: {column} {error.complaint}") from None
             raise InputError(f"{self.source}: {error}") from None
+
+
+def is_copy(column: NDArray[Any], labels: NDArray[Any]) -> bool:
+    """Whether the column is the labels, or one of their columns, in every row that has a label."""
+    if len(column) != len(labels):
+        return False
+    if labels.ndim > 1:
+        return any(is_copy(column, part) for part in labels.T)
+    present = labels == labels
+    column, labels = column[present], labels[present]
+    if column.dtype.kind in "biuf" and labels.dtype.kind in "biuf":
+        gaps = abs(column.astype(float) - labels)
+        return len(labels) > 0 and bool(gaps.max() <= COPY_ROUNDING * labels.std())
+    return np.array_equal(column.astype(str), labels.astype(str))
 
 
 def listed(items: Sequence[str], most: int = 12) -> str:

@@ -109,7 +109,10 @@ def measure(
     keep: Annotated[
         list[str] | None,
         _option(
-            "--keep", "COLUMN", RAW_DATA, "Use this column, though it looks like an index. May be repeated."
+            "--keep",
+            "COLUMN",
+            RAW_DATA,
+            "Use this column, though it looks like an index or the labels. May be repeated.",
         ),
     ] = None,
     samples: Annotated[
@@ -296,7 +299,9 @@ def _from_data(
         _refuse({"labels": labels, "image_size": image_size}, "cannot go with --target")
         frame, target = read_frame(path, target, drop or (), keep or ())
         kernel = kernel or TABLE_KERNEL
-        count, problem = int(frame[target].count()), {"data": frame, "target": target}
+        # The reader has already left out what is not a feature.
+        features = list(frame.columns.drop(target))
+        count, problem = int(frame[target].count()), {"data": frame, "target": target, "keep": features}
     elif labels is not None:
         points, values = read_points(path, labels, drop or (), keep or ())
         count = points.shape[0]

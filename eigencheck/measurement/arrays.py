@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..files import same_file
 from ..formats import is_numpy, open_numpy
 from ..layout import are_distinct_counts, number
-from ..tables import LOG, Table, listed, plain_name, read_table
+from ..tables import LOG, Table, is_copy, listed, plain_name, read_table
 from ..theory.arguments import Floats
 
 KERNEL_NAMES = "kernel", "k", "gram"
@@ -77,13 +77,13 @@ def read_points(
             raise InputError(f"{path} holds one number, but needs a row for each point")
         return points, read_labels(labels, points.shape[0], path)
     table = read_table(path)
-    _drop_unwanted(table, drop, [*keep, *_label_columns(table)])
+    kept = [_column(table, name) for name in keep]
+    _drop_unwanted(table, drop, [*kept, *_label_columns(table)])
     values = read_labels(labels, len(table.rows), path, table.index)
-    for name in list(table.columns):
-        if (name in _label_columns(table) and same_file(path, labels)) or np.array_equal(
-            table.values(name), values
-        ):
+    if same_file(path, labels):
+        for name in _label_columns(table):
             table.drop(name, "the labels")
+    _drop_copies(table, values, kept)
     matrix = _matrix(table)
     table.report(f"{len(table.columns):,} features from {listed(list(map(repr, table.columns)))}")
     return matrix, values
@@ -99,7 +99,8 @@ def read_frame(
         raise InputError(f"--target names a column of a CSV or Excel table. For {path}, give --labels")
     table = read_table(path, lambda cell: cell.casefold() == target.casefold() and number(cell) is None)
     target = _column(table, target)
-    _drop_unwanted(table, drop, [target, *keep])
+    kept = [target, *(_column(table, name) for name in keep)]
+    _drop_unwanted(table, drop, kept)
     for name in list(table.columns):
         try:
             values = table.columns[name] = table.values(name)
@@ -109,6 +110,7 @@ def read_frame(
             table.require(name, ~np.isinf(values), "is infinite")
         if name != target and pd.isna(values).all():
             table.drop(name, "empty")
+    _drop_copies(table, table.columns[target], kept)
     features = [repr(name) for name in table.columns if name != target]
     if not features:
         raise InputError(f"{table.source} has no features for {target!r}. --keep takes an index as a feature")
@@ -188,6 +190,12 @@ def _drop_unwanted(table: Table, drop: Sequence[str], keep: Sequence[str]) -> No
     table.drop_index(keep)
     if not table.headed and "column 1" in table.columns and "column 1" not in keep:
         _refuse_doubtful_index(table, "column 1")
+
+
+def _drop_copies(table: Table, labels: NDArray[Any], keep: Sequence[str]) -> None:
+    for name in list(table.columns):
+        if name not in keep and is_copy(table.values(name), labels):
+            table.drop(name, "the labels")
 
 
 def _refuse_doubtful_index(table: Table, name: str) -> None:

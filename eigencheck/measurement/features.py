@@ -1,23 +1,33 @@
 """A data frame's columns as points, by scikit-learn's imputer, scaler and one-hot encoder."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from ..errors import InputError
+from ..layout import are_distinct_counts
+from ..tables import IDENTIFIER, INDEX, is_copy
 from ..theory.arguments import Floats
 
 # A column's rarer categories are pooled, so that free text cannot add a dimension for every row.
 MOST_CATEGORIES = 100
 # Text is taken for spoilt numbers if this share of its distinct values are numbers.
 MOSTLY_NUMBERS = 0.9
+TREATMENTS = {
+    "number": "standardised {}",
+    "category": "one-hot {}",
+    "constant": "left out {}",
+    "index": "left out {} (an index)",
+    "copy": "left out {} (the labels)",
+}
 NAMES_SHOWN = 6
 ISO_DATE = r"\d{4}-\d\d-\d\d"
 
@@ -38,23 +48,29 @@ def split_target(frame: Any, target: Hashable | list[Hashable]) -> tuple[pd.Data
         )
     _require_distinct_names(frame)
     names = target if isinstance(target, list) else [target]
-    for name in names:
-        if name not in frame.columns:
-            columns = [str(column) for column in frame.columns]
-            close = get_close_matches(str(name), columns, n=1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"It has {_listed(columns)}"
-            raise InputError(f"the table has no column {name!r}. {hint}")
+    _require_columns(frame, names)
     labelled = frame.dropna(subset=names)
     return labelled.drop(columns=names), labelled[names]
 
 
-def encode(frame: pd.DataFrame) -> Features:
-    """Numbers and dates are standardised. A missing one becomes the median, flagged in a new column."""
+def encode(frame: pd.DataFrame, labels: NDArray[Any], keep: Collection[Hashable] = ()) -> Features:
+    """Numbers and dates are standardised. A missing one becomes the median, flagged in a new column.
+
+    An index or a copy of the labels is left out, unless it is named in `keep`.
+    """
     _require_distinct_names(frame)
-    kinds = [_kind(name, column) for name, column in frame.items()]
+    _require_columns(frame, keep)
+    kinds = [
+        _kind(name, column) if name in keep else _role(name, column, labels) for name, column in frame.items()
+    ]
     places = {kind: [place for place, its in enumerate(kinds) if its == kind] for kind in kinds}
-    if not places.keys() - {"constant"}:
-        raise InputError("the table has no column that varies, other than the target")
+    parts = [
+        treatment.format(_listed(frame.columns[places[kind]]))
+        for kind, treatment in TREATMENTS.items()
+        if kind in places
+    ]
+    if not places.keys() & {"number", "category"}:
+        raise InputError("; ".join(["the table has no column that varies and can be a feature", *parts]))
 
     numbers = make_pipeline(
         FunctionTransformer(_as_numbers),
@@ -75,14 +91,20 @@ def encode(frame: pd.DataFrame) -> Features:
     preprocessor = make_pipeline(FunctionTransformer(_with_text_names), by_kind)
     points = preprocessor.fit_transform(frame)
 
-    parts = [
-        f"{treatment} {_listed(frame.columns[places[kind]])}"
-        for kind, treatment in [("number", "standardised"), ("category", "one-hot"), ("constant", "left out")]
-        if kind in places
-    ]
     if missing := int(frame.iloc[:, places.get("number", [])].isna().to_numpy().sum()):
         parts.append(f"missing numbers ({missing:,}) set to their medians, and flagged")
     return Features(points, preprocessor, "; ".join(parts))
+
+
+def _role(name: Hashable, column: pd.Series, labels: NDArray[Any]) -> str:
+    """The column's kind, unless it gives the labels away or only names the rows."""
+    if is_copy(column.to_numpy(), labels):
+        return "copy"
+    named = IDENTIFIER.fullmatch(str(name)) or INDEX.fullmatch(str(name))
+    if named and (are_distinct_counts(_numbers(column)) if column.dtype.kind in "iuf" else column.is_unique):
+        return "index"
+    kind = _kind(name, column)
+    return "index" if kind == "category" and column.is_unique else kind
 
 
 def _kind(name: Hashable, column: pd.Series) -> str:
@@ -140,6 +162,15 @@ def _with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _as_text(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.astype(str).mask(frame.isna(), "")
+
+
+def _require_columns(frame: pd.DataFrame, names: Collection[Hashable]) -> None:
+    for name in names:
+        if name not in frame.columns:
+            columns = [str(column) for column in frame.columns]
+            close = get_close_matches(str(name), columns, n=1)
+            hint = f"Did you mean {close[0]!r}?" if close else f"It has {_listed(columns)}"
+            raise InputError(f"the table has no column {name!r}. {hint}")
 
 
 def _require_distinct_names(frame: pd.DataFrame) -> None:

@@ -1,6 +1,6 @@
 """From a kernel matrix, points or a table to one regression problem, with a record of how it was read."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,6 +47,7 @@ def read_problem(
     labels: Any,
     *,
     target: Hashable | list[Hashable] | None,
+    keep: Sequence[Hashable],
     kernel: Any,
     labels_as: LabelKind,
     intercept: bool | None,
@@ -78,13 +79,17 @@ def read_problem(
     targets, phrase = targets_from(labels, labels_as)
     reading = Reading(origin + phrase)
 
+    if keep and not (kernel and _is_table(data)):
+        raise InputError("keep names columns, so it needs a data frame of features")
     if kernel is None:
         for name, value in {"samples": samples, **settings}.items():
             if value is not None:
                 raise InputError(f"{name} is for points or a table, so it needs a kernel's name or a target")
         matrix = data.toarray() if sparse.issparse(data) else data
     else:
-        matrix, targets, reading = _from_points(data, targets, reading, kernel, samples, seed, settings)
+        matrix, targets, reading = _from_points(
+            data, labels, targets, reading, kernel, keep, samples, seed, settings
+        )
 
     mean = targets.mean(axis=0)
     if intercept is None and kernel is not None:
@@ -99,9 +104,11 @@ def read_problem(
 
 def _from_points(
     points: Any,
+    labels: Any,
     targets: Floats,
     reading: Reading,
     kernel: str,
+    keep: Sequence[Hashable],
     samples: int | None,
     seed: int,
     settings: dict[str, Any],
@@ -111,19 +118,23 @@ def _from_points(
     samples = DEFAULT_SAMPLES if samples is None else samples
     valid = FEWEST_SAMPLES <= samples <= MOST_SAMPLES and float(samples).is_integer()
     require("samples", samples, valid, f"a whole number from {FEWEST_SAMPLES} to {MOST_SAMPLES:,}")
-    is_table = hasattr(points, "columns") and hasattr(points, "iloc")
+    is_table, labels = _is_table(points), np.asarray(labels)
     points = points if is_table else as_points(kernel, "points", points)
     if points.shape[0] != len(targets):
         raise InputError(f"there are {points.shape[0]:,} points, but {len(targets):,} labels")
     if len(targets) > samples:
         rows = np.random.default_rng(seed).permutation(len(targets))[: int(samples)]
-        points, targets = points.iloc[rows] if is_table else points[rows], targets[rows]
+        points, labels, targets = points.iloc[rows] if is_table else points[rows], labels[rows], targets[rows]
     if is_table:
         from .features import encode
 
-        points, preprocessor, phrase = encode(points)
+        points, preprocessor, phrase = encode(points, labels, keep)
         reading = replace(reading, features=phrase, preprocessor=preprocessor)
     if kernel in RADIAL and settings.get("bandwidth") is None:
         settings = settings | {"bandwidth": median_distance(points)}
     matrix = kernel_matrix(kernel, points, **settings)
     return matrix, targets, replace(reading, kernel=kernel, bandwidth=settings.get("bandwidth"))
+
+
+def _is_table(data: Any) -> bool:
+    return hasattr(data, "columns") and hasattr(data, "iloc")

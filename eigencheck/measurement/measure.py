@@ -1,6 +1,6 @@
 """From a kernel matrix and labels, or from a learning curve, to exponents, a task and forecasts."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -33,6 +33,7 @@ def measure(
     noise: float | None = None,
     *,
     target: Hashable | list[Hashable] | None = None,
+    keep: Sequence[Hashable] = (),
     kernel: Any = None,
     labels_as: LabelKind = "auto",
     intercept: bool | None = None,
@@ -50,7 +51,8 @@ def measure(
     is σ², summed over columns, and is estimated unless it is given. With an `intercept` the labels' mean is
     subtracted before the fit. That is the default for a data frame, and for points whose labels lie far from
     0. Of points or rows at most `samples` are used, 4,000 by default, and `settings` go to `kernel_matrix`.
-    `seed` chooses the subsets.
+    `seed` chooses the subsets. A frame's index columns and copies of the labels are left out, unless they
+    are named in `keep`.
     """
     noise = _noise(noise)
     require("seed", seed, seed >= 0 and float(seed).is_integer(), "a whole number, at least 0")
@@ -58,6 +60,7 @@ def measure(
         data,
         labels,
         target=target,
+        keep=[keep] if isinstance(keep, str) else list(keep),
         kernel=kernel,
         labels_as=labels_as,
         intercept=intercept,

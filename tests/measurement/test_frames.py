@@ -195,3 +195,25 @@ def test_dates_are_times_however_they_are_stored(result, stored):
     frame = houses().assign(sold=stored(houses().sold))
     points = ec.measure(frame, target="price").preprocessor.transform(frame)
     assert points == pytest.approx(result.preprocessor.transform(houses()))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        ("Unnamed: 0", houses().price.rank().astype(int), "an index"),
+        ("house_id", houses().price.rank().astype("Int64"), "an index"),
+        ("street", [f"road {place}" for place in range(150)], "an index"),
+        ("cost", houses().price.round(), "the labels"),
+    ],
+)
+def test_an_index_or_a_copy_of_the_target_is_no_feature(result, name, values, reason):
+    frame = houses().assign(**{name: values})
+    other = ec.measure(frame, target="price")
+    assert f"left out {name} ({reason})" in other.features
+    assert other.optimal_ridge().test == pytest.approx(result.optimal_ridge().test)
+    assert reason not in ec.measure(frame, target="price", keep=[name]).features
+
+
+def test_labels_that_are_still_in_the_frame_are_no_feature():
+    frame = houses().dropna()
+    assert "left out town (the labels)" in ec.measure(frame, frame.town, kernel="rbf", samples=100).features

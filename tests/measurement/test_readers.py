@@ -361,3 +361,15 @@ def test_a_mat_file_that_crashes_scipy_is_refused(tmp_path):
     path.write_bytes(content)
     with pytest.raises(InputError, match="not a MATLAB 5 file"):
         read_dataset(tmp_path)
+
+
+def test_a_rounded_copy_of_the_labels_is_left_out(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=["u", "v", "w"])
+    frame.to_csv(tmp_path / "points.csv", index=False)
+    np.savetxt(tmp_path / "labels.csv", frame.w, fmt="%.5f")
+    assert read_points(tmp_path / "points.csv", tmp_path / "labels.csv")[0] == pytest.approx(
+        frame[["u", "v"]].to_numpy()
+    )
+    frame.assign(Cost=frame.w.round(4)).to_csv(tmp_path / "t.csv", index=False)
+    assert list(read_frame(tmp_path / "t.csv", "w")[0]) == ["u", "v", "w"]
+    assert list(read_frame(tmp_path / "t.csv", "w", keep=["cost"])[0]) == ["u", "v", "w", "Cost"]
