@@ -24,6 +24,7 @@ LOG = logging.getLogger(__name__)
 INDEX = re.compile(r"Unnamed: \d+(\.\d+)?")
 IDENTIFIER = re.compile(r"(?i:index|idx|row.?names|(.*[\W_])?id)|.*[a-z]I[Dd]")
 DECORATED_NUMBER = re.compile(r"\W*\d+([.,'’\s]\d{3})*([.,]\d+)?([eE][-+]?\d+)?[^\d.]*|\D*\d+[.,]\d+\D*")
+SUMMARY = r"(?:grand )?totals?|sum|mean|average|median|std|all"
 # Text such as 1st, 2nd or 10+ names categories only if it takes few values, and few of its cells are numbers.
 MOST_NUMERIC_CATEGORIES, NUMERIC_SHARE = 20, 0.9
 # A copy of the labels may have been rounded, by this share of their standard deviation.
@@ -155,6 +156,7 @@ def read_table(
         *top, text = (text + "\n").split("\n", layout.start)
         # Most files have no comment, and looking for its mark is far quicker than trying each line.
         text, comments = layout.comment.subn("", text) if any(mark in text for mark in "#%`") else (text, 0)
+        text, summaries = _without_summaries(text, layout.separator)
         cells = text.count(layout.separator) + text.count("\n")
         require_memory(MEMORY_PER_BYTE * len(text) + MEMORY_PER_CELL * cells, free_memory(), "reading it")
         # Blank lines stand in for those above the data, so that pandas counts rows as the file does.
@@ -180,6 +182,7 @@ def read_table(
     table = Table(source, {}, frame.index.to_numpy() + 1, bool(layout.header), layout.decimal)
     if skipped := comments + sum(bool(line.strip(SEPARATORS)) for line in top) - table.headed:
         table.left_out.append(f"{skipped} line{'s' if skipped > 1 else ''} of titles or comments")
+    table.left_out += [f"the row {name!r} (a summary)" for name in summaries]
     for place, column in frame.items():
         name, filled = "".join(layout.header[place : place + 1]), column.notna().to_numpy()
         if table.headed and not name and any(layout.header[:place]):
@@ -192,6 +195,19 @@ def read_table(
     if not table.columns:
         raise InputError(f"{source} has no columns of data")
     return table
+
+
+def _without_summaries(text: str, separator: str) -> tuple[str, list[str]]:
+    """Cut off closing rows such as a total, and name them. A name that an earlier row has too is data."""
+    names: list[str] = []
+    while True:
+        above, _, last = text.rstrip(SEPARATORS + "\n").rpartition("\n")
+        match = re.match(rf'[{separator} "]*({SUMMARY})[:"]* *[{separator}].*\d', last, re.IGNORECASE)
+        if not match or re.search(
+            rf'(?:^|[{separator}])[ "]*{match[1]}[:"]* *[{separator}]', above, re.MULTILINE
+        ):
+            return text, names
+        text, names = above + "\n", [match[1], *names]
 
 
 def plain_name(name: str) -> str:

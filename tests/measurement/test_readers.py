@@ -373,3 +373,14 @@ def test_a_rounded_copy_of_the_labels_is_left_out(tmp_path):
     frame.assign(Cost=frame.w.round(4)).to_csv(tmp_path / "t.csv", index=False)
     assert list(read_frame(tmp_path / "t.csv", "w")[0]) == ["u", "v", "w"]
     assert list(read_frame(tmp_path / "t.csv", "w", keep=["cost"])[0]) == ["u", "v", "w", "Cost"]
+
+
+@pytest.mark.parametrize("separator", [",", "\t", " ", "|"])
+def test_closing_totals_are_not_data(tmp_path, separator):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["u", "v"])
+    summaries = pd.DataFrame({"Total": frame.sum(), "mean": frame.mean()}).T
+    pd.concat([frame, summaries]).to_csv(tmp_path / "t.csv", sep=separator, index_label="id")
+    pd.testing.assert_frame_equal(read_frame(tmp_path / "t.csv", "v")[0], frame)
+    frame.insert(0, "pooling", ["max", "mean"] * 20)
+    frame.to_csv(tmp_path / "t.csv", sep=separator, index=False)
+    pd.testing.assert_frame_equal(read_frame(tmp_path / "t.csv", "v")[0], frame)
