@@ -87,7 +87,7 @@ def find_layout(text: str, is_wanted: Callable[[str], object], numbered: bool) -
 
     tops = {place: _comment(line, width) for place, line in filled.items() if place < first}
     tops |= {place: row for place, row in rows.items() if place < first + FEWEST_LINES}
-    names = {place: sum(bool(is_wanted(cell)) for cell in row) for place, row in tops.items()}
+    names = {place: len({cell.casefold() for cell in row if is_wanted(cell)}) for place, row in tops.items()}
 
     def fits(place: int) -> bool:
         spare, maybe_prose = len(tops[place]) - width, separator == " " or place not in rows
