@@ -53,10 +53,10 @@ class Table:
         if not words:
             return np.array(numbers, float)
         plain = sum(value is not None and not np.isnan(value) for value in numbers)
-        alike, filled = plain + sum(map(bool, map(DECORATED_NUMBER.fullmatch, words))), plain + len(words)
-        if plain >= NUMERIC_SHARE * filled or (
-            2 * alike > filled and len(set(cells)) > MOST_NUMERIC_CATEGORIES
-        ):
+        filled = [
+            cell for cell, value in zip(cells, numbers, strict=True) if value is None or not np.isnan(value)
+        ]
+        if plain >= NUMERIC_SHARE * len(filled) or are_quantities(filled):
             raise self._not_a_number(name, numbers.index(None))
         return np.where(np.isnan([value or 0 for value in numbers]), np.nan, np.array(cells, object))
 
@@ -119,6 +119,12 @@ class Table:
                 column, row = column_of_argument.get(error.name, error.name), self.rows[error.index[0]]
                 raise InputError(f"{self.source}, row {row}: {column} {error.complaint}") from None
             raise InputError(f"{self.source}: {error}") from None
+
+
+def are_quantities(cells: Sequence[str]) -> bool:
+    """Whether text holds numbers, perhaps with units or grouping, rather than names of categories."""
+    alike = sum(bool(DECORATED_NUMBER.fullmatch(cell)) for cell in cells)
+    return 2 * alike > len(cells) and len(set(cells)) > MOST_NUMERIC_CATEGORIES
 
 
 def is_copy(column: NDArray[Any], labels: NDArray[Any]) -> bool:

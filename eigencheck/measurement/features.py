@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 
 from ..errors import InputError
 from ..layout import are_distinct_counts
-from ..tables import IDENTIFIER, INDEX, is_copy
+from ..tables import IDENTIFIER, INDEX, are_quantities, is_copy
 from ..theory.arguments import Floats
 
 # A column's rarer categories are pooled, so that free text cannot add a dimension for every row.
@@ -60,6 +60,11 @@ def encode(frame: pd.DataFrame, labels: NDArray[Any], keep: Collection[Hashable]
     """
     _require_distinct_names(frame)
     _require_columns(frame, keep)
+    for name, column in frame.items():
+        if column.dtype.kind == "c" or (
+            column.dtype == object and column.map(pd.api.types.is_list_like).any()
+        ):
+            raise InputError(f"column {name!r} holds lists or complex numbers: give each part a column")
     kinds = [
         _kind(name, column) if name in keep else _role(name, column, labels) for name, column in frame.items()
     ]
@@ -125,6 +130,11 @@ def _kind(name: Hashable, column: pd.Series) -> str:
             )
         if words.empty and len(values):
             return "number"
+        if are_quantities(column.dropna().astype(str).tolist()):
+            raise InputError(
+                f"column {name!r} holds numbers such as {words.iloc[0]!r}. "
+                "Make them plain numbers, or make the column categorical"
+            )
     return "category"
 
 

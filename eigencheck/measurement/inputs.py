@@ -76,6 +76,7 @@ def read_problem(
         if unlabelled := rows - len(data):
             origin += f"missing in {unlabelled:,} rows, which are left out; "
         labels = labels.squeeze(axis="columns")
+    _require_one_order(data, labels)
     targets, phrase = targets_from(labels, labels_as)
     reading = Reading(origin + phrase)
 
@@ -138,3 +139,12 @@ def _from_points(
 
 def _is_table(data: Any) -> bool:
     return hasattr(data, "columns") and hasattr(data, "iloc")
+
+
+def _require_one_order(data: Any, labels: Any) -> None:
+    """Rows are paired by position, which is a slip where pandas would pair them otherwise."""
+    if not (_is_table(data) and hasattr(labels, "iloc")):
+        return
+    ours, theirs = list(data.index), list(labels.index)
+    if len(ours) == len(theirs) and set(ours) == set(theirs) and not data.index.equals(labels.index):
+        raise InputError("the points and the labels have one index in two orders: sort both alike")

@@ -158,6 +158,8 @@ def _radial(products: Array, left: Array, right: Array, bandwidth: float, square
 
 
 def _finite(name: str, values: ArrayLike) -> Floats:
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked entries: fill them, or leave those points out")
     array = floats(name, values)
     if array.ndim == 0 or array.size == 0:
         raise InputError(f"{name} has shape {array.shape}, but must have a row for each point")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
+from ..tables import are_quantities
 from ..theory.arguments import Floats, Indices, floats, require
 
 LabelKind = Literal["auto", "classes", "values"]
@@ -33,6 +34,11 @@ def targets_from(labels: ArrayLike, kind: LabelKind = "auto") -> tuple[Floats, s
     categorical = str(getattr(labels, "dtype", "")) == "category"
     if kind == "values" or (kind == "auto" and not categorical and not _are_classes(classes, counts)):
         return floats("labels", array)[:, None], "one real-valued target"
+    if kind == "auto" and not categorical and array.dtype.kind == "U" and are_quantities(array.tolist()):
+        raise InputError(
+            f"labels holds numbers as text, from {str(classes[0])!r} to {str(classes[-1])!r}. "
+            "Make them plain numbers, or give labels_as='classes'"
+        )
     if len(classes) > min(MOST_CLASSES, len(array) // 2):
         raise InputError(
             f"labels has {len(classes):,} classes among {len(array):,} points, which is too many"
@@ -51,6 +57,10 @@ def _array(labels: ArrayLike) -> NDArray[Any]:
         array = np.asarray(labels)
     except ValueError:
         raise InputError("labels has rows of different lengths") from None
+    if np.ma.is_masked(labels):
+        raise InputError("labels has masked entries: leave those points out")
+    if array.dtype.kind in "mM":
+        raise InputError("labels holds times: turn them into numbers, in the unit that the error should have")
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim not in (1, 2) or array.size == 0:

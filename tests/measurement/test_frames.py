@@ -132,6 +132,25 @@ def test_whole_numbers_are_read_by_their_histogram(counts, reading):
             "'area' holds an infinite",
         ),
         (lambda frame: ec.measure(frame.assign(age=[*range(149), "?"]), target="price"), "but also '\\?'"),
+        (
+            lambda frame: ec.measure(frame.assign(tax=frame.price.map("${:,.0f}".format)), target="price"),
+            "'tax' holds numbers such as",
+        ),
+        (
+            lambda frame: ec.measure(
+                frame.assign(rise=[f"{row % 30}%" for row in range(150)]), target="rise"
+            ),
+            "numbers as text",
+        ),
+        (lambda frame: ec.measure(frame.assign(place=[[1, 2]] * 150), target="price"), "'place' holds lists"),
+        (lambda frame: ec.measure(frame, target="sold"), "holds times"),
+        (lambda frame: ec.measure(frame, target="price", keep=["towns"]), "Did you mean 'town'"),
+        (lambda frame: ec.measure(frame, frame.price.sort_values(), kernel="rbf"), "one index in two orders"),
+        (lambda frame: ec.measure(np.eye(150), np.ma.masked_equal(range(150), 7)), "labels has masked"),
+        (
+            lambda frame: ec.measure(np.ma.masked_equal(range(150), 7), frame.price, kernel="rbf"),
+            "points has masked",
+        ),
         (lambda frame: ec.measure(frame, target="price", kernel="cubic"), "must be one of"),
         (lambda frame: ec.measure(frame, frame.price[1:], kernel="rbf"), "150 points, but 149 labels"),
         (lambda frame: ec.measure(np.eye(150), frame.price, bandwidth=2), "bandwidth is for points"),
