@@ -91,8 +91,9 @@ def _fit(surface: Surface, groups: int) -> tuple[Trend, float]:
 
 def _outlook(trend: Trend, backtest: Backtest) -> Outlook:
     central, drift = trend.at(RATIOS), backtest.drift
-    best_case = Trend(trend.error, STEEPER * trend.slope, 0).at(RATIOS)
+    # In logs, since the steep fall that exact duplicates give would underflow.
+    log_best_case = math.log(trend.error) - STEEPER * trend.slope * np.log(RATIOS)
     worst_case = replace(trend, fading=trend.fading + FASTER_FADING).at(RATIOS)
     # At the best ridge more samples do no harm (Theorem 1).
     above = np.minimum(np.hypot(np.log(worst_case / central), drift), np.log(trend.error / central))
-    return Outlook(np.hypot(np.log(central / best_case), drift), above, backtest)
+    return Outlook(np.hypot(np.log(central) - log_best_case, drift), above, backtest)

@@ -236,3 +236,9 @@ def test_an_index_or_a_copy_of_the_target_is_no_feature(result, name, values, re
 def test_labels_that_are_still_in_the_frame_are_no_feature():
     frame = houses().dropna()
     assert "left out town (the labels)" in ec.measure(frame, frame.town, kernel="rbf", samples=100).features
+
+
+def test_a_table_of_copies_has_finite_intervals():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 5)))
+    result = ec.measure(pd.concat([frame] * 10), target=4)
+    assert np.isfinite(result.optimal_ridge([300, 1e8]).to_frame().test_low).all()
