@@ -94,14 +94,23 @@ def find_layout(text: str, is_wanted: Callable[[str], object], numbered: bool) -
         indented = separator == " " and lines[place].startswith(" ")
         return spare == 0 or (spare > 0 and not maybe_prose) or (spare == -1 and indented)
 
-    named = [place for place in tops if names[place] > 1 or (names[place] and fits(place))]
+    def may_head(place: int) -> bool:
+        return fits(place) or (row_names and len(tops[place]) == width - 1)
+
     above = sorted((place for place in tops if place < first), reverse=True)[:2]
+    # These come first, since a cell of the data may spell a wanted name too, as the answer y does.
+    likely = [place for place in above if place in rows and may_head(place)]
+    named = [
+        place for place in tops if names[place] > 1 or (names[place] and (place in likely or fits(place)))
+    ]
     if named:
-        heading = max(named, key=lambda place: (names[place], place <= first, -abs(place - first)))
+        heading = max(
+            named, key=lambda place: (names[place], place in likely, place <= first, -abs(place - first))
+        )
     elif above and "" in tops[above[0]] and above[-1] in rows and fits(above[-1]):
         # A row of units has gaps, and lies between the header and the data.
         heading = max(above, key=lambda place: sum(map(bool, tops[place])))
-    elif above and (fits(above[0]) or (row_names and len(tops[above[0]]) == width - 1)):
+    elif above and may_head(above[0]):
         heading = above[0]
     else:
         heading = first if numbered and body and _numbers_the_columns(body[0], body[1:]) else -1

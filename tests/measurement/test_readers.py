@@ -386,7 +386,12 @@ def test_closing_totals_are_not_data(tmp_path, separator):
     pd.testing.assert_frame_equal(read_frame(tmp_path / "t.csv", "v")[0], frame)
 
 
-def test_cells_that_spell_the_target_are_no_header(tmp_path):
-    frame = pd.DataFrame({"loan": ["y", "n"] * 20, "car": ["y", "y", "n", "n"] * 10, "y": np.arange(40) / 8})
+@pytest.mark.parametrize("columns", [["loan", "car", "y"], ["loan", "y"]])
+def test_cells_that_spell_the_target_are_no_header(tmp_path, columns):
+    frame = pd.DataFrame({"loan": ["y", "n"] * 20, "car": ["y", "y", "n", "n"] * 10, "y": np.arange(40) / 8})[
+        columns
+    ]
     frame.to_csv(tmp_path / "t.csv", index=False)
+    pd.testing.assert_frame_equal(read_frame(tmp_path / "t.csv", "y")[0], frame)
+    frame.to_csv(tmp_path / "t.csv", index_label=False)
     pd.testing.assert_frame_equal(read_frame(tmp_path / "t.csv", "y")[0], frame)
