@@ -165,7 +165,7 @@ REFUSALS = {
     ),
     "nan.csv": (write(HEADER + "1,NaN\n"), "row 2: target_power is missing"),
     "nan-row.csv": (write(HEADER + "1,1\nnan,nan\n2,1\n"), "row 3: eigenvalue is missing"),
-    "word.csv": (write(HEADER + "1,1\nTotal,1\n"), "row 3: eigenvalue is 'Total'"),
+    "word.csv": (write(HEADER + "1,1\nRest,1\n"), "row 3: eigenvalue is 'Rest'"),
     "units.csv": (write(HEADER + "(none),(V²)\n1,1\n"), "row 2: eigenvalue is '.none.'"),
     "short.csv": (write(HEADER + "1,1\n2\n"), "row 3: target_power is missing"),
     "long.csv": (write(HEADER + "1.5,1\n" * 9000 + "2,1,1\n"), "Expected 2 fields in line 9002, saw 3"),
