@@ -286,6 +286,7 @@ def _from_data(
     if not FEWEST_SAMPLES <= samples <= MOST_SAMPLES:
         raise InputError(f"--samples is {samples}, but must be from {FEWEST_SAMPLES} to {MOST_SAMPLES:,}")
     path, name = Path(data), data
+    problem: dict[str, Any]
     built_in = data.lower() == "digits" and not path.exists()
     if built_in or path.is_dir():
         whole = digits() if built_in else read_dataset(path)
