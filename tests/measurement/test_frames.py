@@ -132,6 +132,25 @@ def test_whole_numbers_are_read_by_their_histogram(counts, reading):
             "'area' holds an infinite",
         ),
         (lambda frame: ec.measure(frame.assign(age=[*range(149), "?"]), target="price"), "but also '\\?'"),
+        (
+            lambda frame: ec.measure(frame.assign(tax=frame.price.map("${:,.0f}".format)), target="price"),
+            "'tax' holds numbers such as",
+        ),
+        (
+            lambda frame: ec.measure(
+                frame.assign(rise=[f"{row % 30}%" for row in range(150)]), target="rise"
+            ),
+            "numbers as text",
+        ),
+        (lambda frame: ec.measure(frame.assign(place=[[1, 2]] * 150), target="price"), "'place' holds lists"),
+        (lambda frame: ec.measure(frame, target="sold"), "holds times"),
+        (lambda frame: ec.measure(frame, target="price", keep=["towns"]), "Did you mean 'town'"),
+        (lambda frame: ec.measure(frame, frame.price.sort_values(), kernel="rbf"), "one index in two orders"),
+        (lambda frame: ec.measure(np.eye(150), np.ma.masked_equal(range(150), 7)), "labels has masked"),
+        (
+            lambda frame: ec.measure(np.ma.masked_equal(range(150), 7), frame.price, kernel="rbf"),
+            "points has masked",
+        ),
         (lambda frame: ec.measure(frame, target="price", kernel="cubic"), "must be one of"),
         (lambda frame: ec.measure(frame, frame.price[1:], kernel="rbf"), "150 points, but 149 labels"),
         (lambda frame: ec.measure(np.eye(150), frame.price, bandwidth=2), "bandwidth is for points"),
@@ -164,3 +183,62 @@ def test_plots_show_what_was_measured(result, tmp_path):
         )
     assert result.plot(tmp_path / "plots.svg")._repr_png_().startswith(b"\x89PNG")
     assert "Choosing the ridge" in (tmp_path / "plots.svg").read_text()
+
+
+def test_a_table_of_categories_alone_has_the_error_of_its_group_means():
+    frame = houses().dropna()[["town", "price"]]
+    groups = frame.groupby("town").price
+    others = (groups.transform("sum") - frame.price) / (groups.transform("size") - 1)
+    error = ec.measure(frame, target="price").predict(len(frame)).test
+    assert error == pytest.approx(np.mean((frame.price - others) ** 2), rel=0.01)
+
+
+def test_the_preprocessor_takes_columns_that_are_numbered(result):
+    frame = houses().set_axis(range(5), axis="columns")
+    points = ec.measure(frame, target=4).preprocessor.transform(frame[[3, 2, 1, 0]])
+    assert points == pytest.approx(result.preprocessor.transform(houses()))
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        lambda sold: sold.dt.strftime("%Y-%m-%d"),
+        lambda sold: sold.dt.date,
+        lambda sold: sold.dt.to_period("D"),
+        lambda sold: sold.dt.as_unit("s"),
+        lambda sold: sold.dt.tz_localize("Asia/Tokyo"),
+    ],
+    ids=["text", "dates", "periods", "seconds", "time zone"],
+)
+def test_dates_are_times_however_they_are_stored(result, stored):
+    frame = houses().assign(sold=stored(houses().sold))
+    points = ec.measure(frame, target="price").preprocessor.transform(frame)
+    assert points == pytest.approx(result.preprocessor.transform(houses()))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        ("Unnamed: 0", houses().price.rank().astype(int), "an index"),
+        ("house_id", houses().price.rank().astype("Int64"), "an index"),
+        ("street", [f"road {place}" for place in range(150)], "an index"),
+        ("cost", houses().price.round(), "the labels"),
+    ],
+)
+def test_an_index_or_a_copy_of_the_target_is_no_feature(result, name, values, reason):
+    frame = houses().assign(**{name: values})
+    other = ec.measure(frame, target="price")
+    assert f"left out {name} ({reason})" in other.features
+    assert other.optimal_ridge().test == pytest.approx(result.optimal_ridge().test)
+    assert reason not in ec.measure(frame, target="price", keep=[name]).features
+
+
+def test_labels_that_are_still_in_the_frame_are_no_feature():
+    frame = houses().dropna()
+    assert "left out town (the labels)" in ec.measure(frame, frame.town, kernel="rbf", samples=100).features
+
+
+def test_a_table_of_copies_has_finite_intervals():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 5)))
+    result = ec.measure(pd.concat([frame] * 10), target=4)
+    assert np.isfinite(result.optimal_ridge([300, 1e8]).to_frame().test_low).all()
