@@ -101,14 +101,20 @@ def _in_case(statement: Statement, case: Case, may_prove: bool, brief: bool) -> 
     except Unknown as reason:
         return _Proof(obstacle=str(reason))
     work = partial(_finding, statement, case, written, moving)
-    proof = _in_parts(case, starts, partial(work, False), may_prove, brief)
+    has_examples = case.refutes and statement.is_asymptotic
+    example = partial(_in_parts, case, _at_samples(case, starts), partial(work, False), False, brief)
+    try:
+        with time_limit((_SHARE_OF_TIME if has_examples else 1) * seconds_left()):
+            proof = _in_parts(case, starts, partial(work, False), may_prove, brief)
+    except OutOfTime:
+        if has_examples:
+            example()
+        raise
     if proof.obstacle and may_prove and moving and case.drifting:
         wider = _in_parts(replace(case, refutes=False), starts, partial(work, True), True, brief)
         proof = proof if wider.obstacle else wider
-    if proof.obstacle and case.refutes and statement.is_asymptotic:
-        proof.examples.append(
-            partial(_in_parts, case, _at_samples(case, starts), partial(work, False), False, brief)
-        )
+    if proof.obstacle and has_examples:
+        proof.examples.append(example)
     return proof
 
 

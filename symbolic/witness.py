@@ -7,7 +7,7 @@ from eigencheck.verification.witness import Run, Witness
 from . import models
 
 #: Of processor time, for one statement.
-SECONDS = 20
+SECONDS = 30
 
 
 def _applies(statement: Statement) -> bool:

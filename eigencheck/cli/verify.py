@@ -67,6 +67,7 @@ def verify(
     from ..verification import runner
     from ..verification.panel import Panel
     from ..verification.registry import select
+    from ..verification.verdicts import DONE, FAILED
     from ..verification.witness import Run
 
     if sample and not mutate:
@@ -98,7 +99,7 @@ def verify(
     if only:
         _write_evidence(report, out)
         # The other witnesses' claims are undecided here, which is no fault of this run.
-        raise typer.Exit(runner.FAILED if runner.exit_status(report) == runner.FAILED else runner.DONE)
+        raise typer.Exit(FAILED if runner.exit_status(report) == FAILED else DONE)
     from ..report.pages import write_report
 
     write_report(report, out)

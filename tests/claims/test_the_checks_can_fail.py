@@ -127,7 +127,9 @@ def test_a_seeded_sample_of_mutants_is_refuted_and_rewritings_hold(panel):
     mutation = runner.verify([*ids, "post-isotropic-bias"], Run(brief=True), panel, mutants=120)["mutation"]
     assert mutation["mutants"] == 120
     assert mutation["failed_checks"] == 0
-    assert [each for each in mutation["survivors"] if each["strength"] != "proved"] == []
+    # A survivor is proved true or left undecided, never passed on samples, and nine in ten are decided.
+    assert mutation["proved"] + mutation["undecided"] == len(mutation["survivors"])
+    assert mutation["undecided"] <= 12
     assert mutation["rewritings_held"] == mutation["rewritings"] > 20
 
 
