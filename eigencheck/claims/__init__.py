@@ -1,1 +1,1 @@
-"""The statements as printed, one file for each section of a source."""
+"""The statements as printed: the shared estimates, then one folder for each source."""

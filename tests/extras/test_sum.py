@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import eigencheck as ec
-from eigencheck.claims.appendix_i_sums import EQ_74
+from eigencheck.claims.more_is_better.appendix_i_sums import EQ_74
 from eigencheck.language.symbols import alpha, beta, kappa
 from eigencheck.symbolic.summation import any_sum
 

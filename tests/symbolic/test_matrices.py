@@ -4,7 +4,7 @@ import pytest
 from sympy import Identity as IdentityMatrix
 from sympy import Sum
 
-from eigencheck.claims.sections_1_to_4 import MATRICES, full_kernel, predictor, sampled_kernel
+from eigencheck.claims.more_is_better.sections_1_to_4 import MATRICES, full_kernel, predictor, sampled_kernel
 from eigencheck.language.matrices import (
     Lambda,
     Psi,

@@ -6,8 +6,8 @@ import pytest
 from support.expected import REFUTED
 from sympy import Rational, S, log, sqrt
 
-from eigencheck.claims import appendix_f_spheres
 from eigencheck.claims.estimates import sphere
+from eigencheck.claims.more_is_better import appendix_f_spheres
 from eigencheck.language.operators import ModeSum
 from eigencheck.language.statements import Expansion, Growth, Limit
 from eigencheck.language.symbols import d, delta, gamma, high_mu, high_p, k, kappa, lam, n, noise, q, v2

@@ -7,8 +7,8 @@ import pytest
 from support import exact_risk
 
 import eigencheck as ec
-from eigencheck.claims import post
 from eigencheck.claims.catalogue import CLAIMS
+from eigencheck.claims.post import general as post
 from eigencheck.language import symbols as s
 from eigencheck.numeric.spectrum import SpectrumPoint
 

@@ -7,7 +7,7 @@ from ...language.extras import AllPowerLaws, best_multiple
 from ...language.statements import Inequality
 from ...language.symbols import best_r, best_test, r, test
 from ..estimates import power_law
-from ..section_5 import C_ALPHA, THEOREM_2_ERROR
+from ..more_is_better.section_5 import C_ALPHA, THEOREM_2_ERROR
 
 MULTIPLE = Rational("3.002003")
 

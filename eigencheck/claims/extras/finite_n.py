@@ -19,10 +19,10 @@ from ...language.symbols import (
     relative_noise,
     test,
 )
-from ..appendix_i import EQ_82
-from ..appendix_i_sums import EQ_72, EQ_73, EQ_74, LEARNED, MISSED_POWER, Z_CONSTANT
 from ..estimates import power_law
-from ..section_5 import EQ_9, EQ_11
+from ..more_is_better.appendix_i import EQ_82
+from ..more_is_better.appendix_i_sums import EQ_72, EQ_73, EQ_74, LEARNED, MISSED_POWER, Z_CONSTANT
+from ..more_is_better.section_5 import EQ_9, EQ_11
 
 c = declare("z_constant", "c", "π/(α sin(π/α)), the constant of equation 72", "c", positive=True)
 b = declare("bias_constant", "b", "the constant of equation 74", "b", positive=True)

@@ -24,8 +24,16 @@ from ...language.symbols import (
     test,
     z,
 )
-from ..appendix_f_spheres import EQ_59_CORRECTED, r_k, r_n, scaled_gamma, scaled_kappa, scaled_q, scaled_z
 from ..estimates import RANDOM_FEATURES, sphere
+from ..more_is_better.appendix_f_spheres import (
+    EQ_59_CORRECTED,
+    r_k,
+    r_n,
+    scaled_gamma,
+    scaled_kappa,
+    scaled_q,
+    scaled_z,
+)
 
 Z = declare("linearity", "Z", "μ₁/μ>c, which they call ζ²", "Z", positive=True)
 xi2 = declare("xi2", r"\xi^2", "−ψ₁δ/μ>c, the square of their ξ")

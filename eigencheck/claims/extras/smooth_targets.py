@@ -7,7 +7,7 @@ from ...language.extras import ExactPowerLaw
 from ...language.operators import RootOrZero
 from ...language.statements import Expansion
 from ...language.symbols import alpha, best_r, beta, critical_noise, n, r, relative_noise, test
-from ..section_5 import EQ_9
+from ..more_is_better.section_5 import EQ_9
 from .finite_n import DEFINITIONS, c
 
 _SATURATED = (

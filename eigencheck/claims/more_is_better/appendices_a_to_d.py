@@ -2,13 +2,13 @@
 
 from sympy import S, oo, zeta
 
-from ..language.claim import Claim, section
-from ..language.matrices import Lambda, Z, other_phi, phi, root_Lambda
-from ..language.operators import FeatureMean, Scalar
-from ..language.settings import Range, Region
-from ..language.statements import Growth, Identity
-from ..language.symbols import alpha, beta, k, kappa, n
-from .estimates import power_law
+from ...language.claim import Claim, section
+from ...language.matrices import Lambda, Z, other_phi, phi, root_Lambda
+from ...language.operators import FeatureMean, Scalar
+from ...language.settings import Range, Region
+from ...language.statements import Growth, Identity
+from ...language.symbols import alpha, beta, k, kappa, n
+from ..estimates import power_law
 from .sections_1_to_4 import MATRICES
 
 # Σ i^−β over i > n.

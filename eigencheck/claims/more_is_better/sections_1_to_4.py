@@ -5,8 +5,8 @@ from functools import partial
 from sympy import Identity as IdentityMatrix
 from sympy import Sum, sqrt
 
-from ..language.claim import Claim, Correction, section
-from ..language.matrices import (
+from ...language.claim import Claim, Correction, section
+from ...language.matrices import (
     Lambda,
     Psi,
     entry_of,
@@ -21,11 +21,11 @@ from ..language.matrices import (
     samples,
     y,
 )
-from ..language.matrices import Z as Zeta
-from ..language.operators import FeatureMean, Scalar, Slope
-from ..language.settings import Matrices, MoreOfBoth, define
-from ..language.statements import Estimate, Identity, Inequality
-from ..language.symbols import (
+from ...language.matrices import Z as Zeta
+from ...language.operators import FeatureMean, Scalar, Slope
+from ...language.settings import Matrices, MoreOfBoth, define
+from ...language.statements import Estimate, Identity, Inequality
+from ...language.symbols import (
     best_test,
     best_test_with_more,
     declare,
@@ -36,7 +36,7 @@ from ..language.symbols import (
     mse_train,
     n,
 )
-from .estimates import EQ_2, EQ_3, EQ_4, FINITE_RANK, RANDOM_FEATURES, random_features
+from ..estimates import EQ_2, EQ_3, EQ_4, FINITE_RANK, RANDOM_FEATURES, random_features
 
 predictor = declare("predictor", "f(x)", "aᵀψ(x), with a = (ΨΨᵀ + δk I)⁻¹ Ψ y")
 full_kernel = declare("full_kernel", "K(x, x')", "the kernel of infinitely many features, Σ λ φ(x) φ(x′)")

@@ -4,11 +4,11 @@ from functools import partial
 
 from sympy import S
 
-from ..language.claim import Claim, Correction, section
-from ..language.operators import ModeSum, Slope
-from ..language.settings import Range, Region, define
-from ..language.statements import Estimate, Growth, Identity, Inequality, Limit
-from ..language.symbols import (
+from ...language.claim import Claim, Correction, section
+from ...language.operators import ModeSum, Slope
+from ...language.settings import Range, Region, define
+from ...language.statements import Estimate, Growth, Identity, Inequality, Limit
+from ...language.symbols import (
     aspect,
     beta2,
     c0,
@@ -24,7 +24,7 @@ from ..language.symbols import (
     test,
     v2,
 )
-from .estimates import KERNEL, kernel
+from ..estimates import KERNEL, kernel
 
 post_bias = declare("post_bias", r"\mathscr{B}", "the post's predicted bias")
 post_variance = declare("post_variance", r"\mathscr{V}", "the post's predicted variance")

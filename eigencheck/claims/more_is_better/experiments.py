@@ -2,8 +2,8 @@
 
 from sympy import Abs, Rational
 
-from ..language.claim import Claim, section
-from ..language.experiments import (
+from ...language.claim import Claim, section
+from ...language.experiments import (
     Experiment,
     Observation,
     best_mse,
@@ -16,9 +16,9 @@ from ..language.experiments import (
     proxy_beta,
     untruncated_alpha,
 )
-from ..language.settings import Spectra
-from ..language.statements import Estimate
-from ..language.symbols import (
+from ...language.settings import Spectra
+from ...language.statements import Estimate
+from ...language.symbols import (
     alpha,
     base_test,
     beta,
@@ -32,10 +32,10 @@ from ..language.symbols import (
     test,
     train,
 )
-from . import post
+from .. import post
+from ..estimates import KERNEL, RANDOM_FEATURES, random_features
 from .appendix_h import EQ_64
 from .appendix_i import EQ_82
-from .estimates import KERNEL, RANDOM_FEATURES, random_features
 
 _APPENDIX_A = "Gaussian data and features, α = β = 1.5, 10⁴ modes and σ² = 0.5"
 _POWER_LAW = "kernel regression on Gaussian data, with λᵢ = i^−α and vᵢ² = i^−β for every i"

@@ -2,14 +2,14 @@
 
 from sympy import Expr, Min, S, exp, log, oo
 
-from ..language.claim import Claim, Correction, section
-from ..language.operators import RootOrZero, Slope
-from ..language.settings import EXPONENT_RANGES, Range, Region, define
-from ..language.statements import Expansion, Growth, Inequality, Stationarity
-from ..language.symbols import alpha, best_r, best_test, beta, declare, kappa, n, r, relative_noise, test
+from ...language.claim import Claim, Correction, section
+from ...language.operators import RootOrZero, Slope
+from ...language.settings import EXPONENT_RANGES, Range, Region, define
+from ...language.statements import Expansion, Growth, Inequality, Stationarity
+from ...language.symbols import alpha, best_r, best_test, beta, declare, kappa, n, r, relative_noise, test
+from ..estimates import power_law
 from .appendix_i import EQ_82_SHAPE
 from .appendix_i_sums import TWO_SIDED, Z_CONSTANT
-from .estimates import power_law
 from .section_5 import ANY_RATIO, C_ALPHA, DIFFERENTIATES_AN_ERROR, EQ_9
 
 x = declare("x", "x", "a real number")

@@ -4,11 +4,11 @@ from itertools import pairwise
 
 from sympy import Expr, S, log, pi, sin
 
-from ..language.claim import Claim, Correction, section
-from ..language.operators import ModeIntegral, ModeSum, Slope
-from ..language.settings import Range, Region, define
-from ..language.statements import Estimate, Expansion, Growth, Identity, Inequality, Limit
-from ..language.symbols import (
+from ...language.claim import Claim, Correction, section
+from ...language.operators import ModeIntegral, ModeSum, Slope
+from ...language.settings import Range, Region, define
+from ...language.statements import Estimate, Expansion, Growth, Identity, Inequality, Limit
+from ...language.symbols import (
     alpha,
     beta,
     bias,
@@ -24,8 +24,8 @@ from ..language.symbols import (
     overfitting,
     v2,
 )
-from ..language.typesetting import latex
-from .estimates import EQ_4, EQ_66, EQ_67, EQ_68, EQ_71, kernel, power_law
+from ...language.typesetting import latex
+from ..estimates import EQ_4, EQ_66, EQ_67, EQ_68, EQ_71, kernel, power_law
 
 index = declare("index", "i", "a mode's index, as a real number", positive=True)
 summand = declare("summand", "s", "equation 74's summand on an exact power law")

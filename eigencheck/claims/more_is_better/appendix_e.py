@@ -2,13 +2,13 @@
 
 from sympy import Expr, Sum, sqrt
 
-from ..language import matrices
-from ..language.claim import Claim, Correction, section
-from ..language.matrices import Lambda, entry_of, features, i, j, modes, other_i, other_phi, phi, root_Lambda
-from ..language.operators import FeatureMean, ModeSum, Scalar, Slope
-from ..language.settings import define
-from ..language.statements import Estimate, Identity, Inequality
-from ..language.symbols import (
+from ...language import matrices
+from ...language.claim import Claim, Correction, section
+from ...language.matrices import Lambda, entry_of, features, i, j, modes, other_i, other_phi, phi, root_Lambda
+from ...language.operators import FeatureMean, ModeSum, Scalar, Slope
+from ...language.settings import define
+from ...language.statements import Estimate, Identity, Inequality
+from ...language.symbols import (
     delta,
     gamma,
     inverse_trace,
@@ -25,7 +25,7 @@ from ..language.symbols import (
     v2,
     z,
 )
-from .estimates import EQ_2, EQ_4, KERNEL, Q, kernel, random_features
+from ..estimates import EQ_2, EQ_4, KERNEL, Q, kernel, random_features
 from .sections_1_to_4 import MATRICES, full_kernel, sampled_kernel
 
 # Once the features are drawn, Λ̃ is one more spectrum for kernel regression.

@@ -2,10 +2,10 @@
 
 from sympy import Expr
 
-from ..language.claim import Claim, Correction, section
-from ..language.settings import define
-from ..language.statements import Equivalence, Growth, Limit
-from ..language.symbols import (
+from ...language.claim import Claim, Correction, section
+from ...language.settings import define
+from ...language.statements import Equivalence, Growth, Limit
+from ...language.symbols import (
     d,
     declare,
     delta,
@@ -22,7 +22,7 @@ from ..language.symbols import (
     test,
     z,
 )
-from .estimates import PREFACTOR, RANDOM_FEATURES, sphere
+from ..estimates import PREFACTOR, RANDOM_FEATURES, sphere
 
 lam1 = declare("lam1", r"\lambda_{\tilde 1}", "the eigenvalue of level 1, μ₁/d", positive=True)
 r_n = declare("r_n", "r_{n/d}", "n/d", positive=True)

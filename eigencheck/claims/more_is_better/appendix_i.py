@@ -2,11 +2,11 @@
 
 from sympy import Min, S, csc, pi, powsimp, sin
 
-from ..language.claim import Claim, Correction, section
-from ..language.operators import ModeSum, Slope
-from ..language.settings import EXPONENT_RANGES, Range, Region
-from ..language.statements import Expansion, Growth, Identity, Inequality, Limit
-from ..language.symbols import (
+from ...language.claim import Claim, Correction, section
+from ...language.operators import ModeSum, Slope
+from ...language.settings import EXPONENT_RANGES, Range, Region
+from ...language.statements import Expansion, Growth, Identity, Inequality, Limit
+from ...language.symbols import (
     alpha,
     base_test,
     beta,
@@ -21,8 +21,8 @@ from ..language.symbols import (
     relative_noise,
     test,
 )
+from ..estimates import kernel, power_law
 from .appendix_i_sums import AT_THE_POLE, EQ_73, EQ_74, LEARNED, TWO_SIDED, Z_CONSTANT
-from .estimates import kernel, power_law
 
 EQ_77 = (
     pi**beta

@@ -4,12 +4,12 @@ from functools import partial
 
 from sympy import Expr, S, oo
 
-from ..language.claim import Claim, Correction, section
-from ..language.operators import ModeSum, Slope
-from ..language.settings import Range, Region, define
-from ..language.statements import Identity, Inequality, Limit
-from ..language.symbols import aspect, beta2, c0, declare, lam, noise, p
-from .post import BIAS, C0_EQUATION, VARIANCE, post_bias, post_variance
+from ...language.claim import Claim, Correction, section
+from ...language.operators import ModeSum, Slope
+from ...language.settings import Range, Region, define
+from ...language.statements import Identity, Inequality, Limit
+from ...language.symbols import aspect, beta2, c0, declare, lam, noise, p
+from .general import BIAS, C0_EQUATION, VARIANCE, post_bias, post_variance
 
 signal = declare("signal", r"{\|\beta\|^2}", "squared norm of the true coefficients", positive=True)
 classical = declare("classical", r"\gamma'", "p/n in the classical regime", positive=True)

@@ -2,11 +2,11 @@
 
 from sympy import Min, Piecewise, S, oo
 
-from ..language.claim import Claim, Correction, section
-from ..language.operators import RootOrZero, Slope
-from ..language.settings import EXPONENT_RANGES, Range, Region
-from ..language.statements import Estimate, Expansion, Growth, Inequality, Limit, Stationarity, Threshold
-from ..language.symbols import (
+from ...language.claim import Claim, Correction, section
+from ...language.operators import RootOrZero, Slope
+from ...language.settings import EXPONENT_RANGES, Range, Region
+from ...language.statements import Estimate, Expansion, Growth, Inequality, Limit, Stationarity, Threshold
+from ...language.symbols import (
     alpha,
     best_r,
     best_test,
@@ -22,7 +22,7 @@ from ..language.symbols import (
     relative_noise,
     test,
 )
-from .estimates import FINITE_RANK, kernel, power_law
+from ..estimates import FINITE_RANK, kernel, power_law
 
 EQ_9 = alpha - beta - (alpha - 1) * beta * r + alpha * (alpha - 1) * (1 - r) ** beta * relative_noise
 EQ_11 = (beta - alpha) / (alpha * (alpha - 1))

@@ -1,10 +1,10 @@
 """Appendix E.5 and E.6: bias, variance and the mean predictor."""
 
-from ..language.claim import Claim, Correction, section
-from ..language.operators import FeatureMean, Slope
-from ..language.settings import Spectra, define
-from ..language.statements import Estimate, Identity, Inequality
-from ..language.symbols import (
+from ...language.claim import Claim, Correction, section
+from ...language.operators import FeatureMean, Slope
+from ...language.settings import Spectra, define
+from ...language.statements import Estimate, Identity, Inequality
+from ...language.symbols import (
     bias,
     data_bias,
     declare,
@@ -25,8 +25,8 @@ from ..language.symbols import (
     test,
     z,
 )
+from ..estimates import BRACKET, EQ_42, RANDOM_FEATURES, kernel, random_features
 from .appendix_e import GIVEN_FEATURES
-from .estimates import BRACKET, EQ_42, RANDOM_FEATURES, kernel, random_features
 
 D = declare("D", "D", "kκδ + (z − q)(kκ² + γδ)", positive=True)
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from ..language.claim import Claim, Correction, section
-from ..language.operators import ModeSum, Slope
-from ..language.settings import Spectra, define
-from ..language.statements import Growth, Identity, Inequality, Limit, Statement
-from ..language.symbols import declare, delta, gamma, k, kappa, lam, n, noise, q, test, v2, z
-from .estimates import EQ_2, FINITE_RANK, RANDOM_FEATURES, random_features
+from ...language.claim import Claim, Correction, section
+from ...language.operators import ModeSum, Slope
+from ...language.settings import Spectra, define
+from ...language.statements import Growth, Identity, Inequality, Limit, Statement
+from ...language.symbols import declare, delta, gamma, k, kappa, lam, n, noise, q, test, v2, z
+from ..estimates import EQ_2, FINITE_RANK, RANDOM_FEATURES, random_features
 
 Delta = declare(
     "Delta", r"\Delta", "min(n, k) γ, which solves the equation on the last two lines", positive=True

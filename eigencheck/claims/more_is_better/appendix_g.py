@@ -1,11 +1,11 @@
 """Appendix G: the proof of Theorem 1, step by step."""
 
-from ..language.claim import Claim, Correction, section
-from ..language.operators import ModeSum, Slope
-from ..language.settings import Range, Region
-from ..language.statements import Expansion, Growth, Identity, Inequality, Limit
-from ..language.symbols import delta, gamma, k, kappa, lam, n, noise, q, test, v2, z
-from .estimates import BRACKET, LOAD, PREFACTOR, random_features
+from ...language.claim import Claim, Correction, section
+from ...language.operators import ModeSum, Slope
+from ...language.settings import Range, Region
+from ...language.statements import Expansion, Growth, Identity, Inequality, Limit
+from ...language.symbols import delta, gamma, k, kappa, lam, n, noise, q, test, v2, z
+from ..estimates import BRACKET, LOAD, PREFACTOR, random_features
 
 _ANY = random_features()
 _LARGE_RIDGE = random_features(limit="large-ridge")

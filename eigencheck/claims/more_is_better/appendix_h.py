@@ -2,11 +2,11 @@
 
 from sympy import S, oo
 
-from ..language.claim import Claim, section
-from ..language.operators import ModeSum, Slope
-from ..language.settings import EXPONENT_RANGES, Range, Region
-from ..language.statements import Growth, Identity, Inequality, Limit, Proportion
-from ..language.symbols import (
+from ...language.claim import Claim, section
+from ...language.operators import ModeSum, Slope
+from ...language.settings import EXPONENT_RANGES, Range, Region
+from ...language.statements import Growth, Identity, Inequality, Limit, Proportion
+from ...language.symbols import (
     alpha,
     base_test,
     beta,
@@ -21,8 +21,8 @@ from ..language.symbols import (
     relative_noise,
     test,
 )
+from ..estimates import kernel, power_law
 from .appendix_i import EQ_82_SHAPE
-from .estimates import kernel, power_law
 from .section_5 import ANY_RATIO, EQ_11
 
 EQ_64 = relative_noise / (1 + (alpha - 1) * r)
