@@ -1,10 +1,9 @@
-"""The symbols of the two sources, with how each is typed, typeset and explained."""
+"""The symbols of the built-in models, and `declare`, with which a paper makes its own."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
-from sympy import Symbol
-from sympy import latex as sympy_latex
+import sympy
 
 
 @dataclass(frozen=True)
@@ -14,29 +13,37 @@ class Entry:
     meaning: str
 
 
-_GLOSSARY: dict[Symbol, Entry] = {}
+class Symbol(sympy.Symbol):
+    """It carries its entry, so two papers can give one name two meanings, and nothing is registered.
+
+    SymPy orders terms by the names of their classes, which is why this one has its parent's.
+    """
+
+    def __new__(cls, name: str, entry: Entry, **assumptions: Any) -> Any:
+        # `__new__` would return a cached symbol, which another entry shares.
+        symbol = sympy.Symbol.__xnew__(cls, name, **assumptions)
+        symbol.entry, symbol._identity = entry, "\0".join((name, *astuple(entry)))
+        return symbol
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str, Entry], dict[str, Any]]:
+        return (self.name, self.entry), super().__getnewargs_ex__()[1]
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return self._identity, *super()._hashable_content()[1:]
 
 
-def declare(name: str, latex: str, meaning: str, typed: str | None = None, **assumptions: Any) -> Symbol:
+def declare(name: str, latex: str, meaning: str, typed: str | None = None, **assumptions: Any) -> Any:
     """A new symbol, real unless more is assumed. Formulas call it `typed`, by default its name."""
-    symbol = Symbol(name, **(assumptions or {"real": True}))
-    _GLOSSARY[symbol] = Entry(typed or name, latex, meaning)
-    return symbol
+    return Symbol(name, Entry(typed or name, latex, meaning), **(assumptions or {"real": True}))
 
 
-class _Namesake(Symbol):
-    """Unequal to the declared symbol that has its name and its assumptions."""
+def fresh(name: str, integer: bool = False) -> sympy.Symbol:
+    """A real or integer symbol that means nothing more, even if a paper declares one of that name."""
+    return sympy.Symbol(name, integer=True) if integer else sympy.Symbol(name, real=True)
 
 
-def fresh(name: str, integer: bool = False) -> Symbol:
-    """A real or integer symbol that means nothing more, even if a source has one of that name."""
-    assumptions = {"integer": True} if integer else {"real": True}
-    symbol = Symbol(name, **assumptions)
-    return _Namesake(name, **assumptions) if symbol in _OF_THE_SOURCES else symbol
-
-
-def entry(symbol: Symbol) -> Entry:
-    return _GLOSSARY.get(symbol) or Entry(symbol.name, sympy_latex(symbol), "")
+def entry(symbol: sympy.Symbol) -> Entry:
+    return symbol.entry if isinstance(symbol, Symbol) else Entry(symbol.name, sympy.latex(symbol), "")
 
 
 # One mode of a spectrum.
@@ -124,4 +131,3 @@ measured_post_bias = declare("measured_post_bias", "B_X", "bias of minimum-norm 
 measured_post_variance = declare("measured_post_variance", "V_X", "its variance, measured")
 
 MODE_SYMBOLS = frozenset({lam, v2, realised_lam, realised_v2, beta2})
-_OF_THE_SOURCES = frozenset(_GLOSSARY)

@@ -30,7 +30,7 @@ _FACTOR, _NOISE_FACTOR = (Dummy(name, positive=True) for name in ("w", "w_noise"
 _RATE, _NOISE_RATE = (Dummy(name, positive=True) for name in ("theta", "theta_noise"))
 _RIDGE = Symbol("delta", positive=True)
 #: 1 − z/min(n, k), which is r when k = ∞.
-SPARE = Symbol("r", nonnegative=True)
+SPARE = s.r
 
 
 @dataclass(frozen=True)
