@@ -199,10 +199,11 @@ def _finding(
             raise Singular("it reads 0/0 all the way to the limit")
         return finding
     if not (case.limit or moves(lhs) or moves(rhs)):
-        for divisor in statement.divisors:
+        finding = exact.judge(statement, case, domain, lhs, rhs)
+        for divisor in statement.divisors if isinstance(finding, Holds) else ():
             with suppress(Undefined):
                 require_isolated_zeros(written(divisor), domain)
-        return exact.judge(statement, case, domain, lhs, rhs)
+        return finding
     # What fails for all large N fails. What holds for them all may not hold before.
     if isinstance(finding := asymptotic.judge(statement, case, scale, lhs, rhs, S.Zero), Fails):
         return finding

@@ -1,8 +1,9 @@
 """Rational functions over the rationals, in numbered atoms. FLINT does the arithmetic."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, wraps
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -11,6 +12,7 @@ from .stops import Singular, Unknown
 
 MOST_ATOMS = 96
 _MOST_PRODUCTS, _MOST_TERMS, _HIGHEST_DEGREE = 4 * 10**6, 20_000, 2_000
+_MOST_TERMS_REMEMBERED = 40
 
 # Later atoms come first in the order, so that dividing by an atom's defining equation lowers its power.
 _RING = fmpq_mpoly_ctx.get(tuple(f"a{number}" for number in reversed(range(MOST_ATOMS))), "lex")
@@ -36,46 +38,30 @@ class Form:
             common = top.gcd(bottom) * bottom.leading_coefficient()
             top, bottom = top / common, bottom / common
         self.top, self.bottom = top, bottom
+        self.is_small = len(top) + len(bottom) <= _MOST_TERMS_REMEMBERED
 
-    @classmethod
-    def atom(cls, number: int) -> "Form":
+    @staticmethod
+    @cache
+    def atom(number: int) -> "Form":
         if number >= MOST_ATOMS:
             raise Unknown(f"the formulas have more than {MOST_ATOMS} different parts")
-        return cls(_RING.gen(MOST_ATOMS - 1 - number))
+        return _shared(Form(_RING.gen(MOST_ATOMS - 1 - number)))
 
-    @classmethod
-    def of(cls, value: "Operand") -> "Form":
-        if isinstance(value, Form):
-            return value
-        return cls(_RING.constant(fmpq(value.numerator, value.denominator)))
+    @staticmethod
+    def of(value: "Operand") -> "Form":
+        return value if isinstance(value, Form) else _constant(value.numerator, value.denominator)
 
     def __add__(self, other: "Operand") -> "Form":
-        other = Form.of(other)
-        if self.bottom == other.bottom:
-            return Form(self.top + other.top, self.bottom)
-        common = self.bottom.gcd(other.bottom)
-        mine, theirs = other.bottom / common, self.bottom / common
-        return Form(_times(self.top, mine) + _times(other.top, theirs), _times(self.bottom, mine))
+        return _sum(self, Form.of(other))
 
     def __mul__(self, other: "Operand") -> "Form":
-        other = Form.of(other)
-        return Form(_times(self.top, other.top), _times(self.bottom, other.bottom))
+        return _product(self, Form.of(other))
 
     def __pow__(self, exponent: int) -> "Form":
-        if exponent < 0:
-            return Form(self.bottom, self.top) ** -exponent
-        for part in (self.top, self.bottom):
-            degree, count = int(part.total_degree()) * exponent, len(part)
-            if max(degree, exponent) > _HIGHEST_DEGREE or (
-                count > 1
-                and min(math.comb(count + exponent - 1, exponent), (degree + 1) ** len(self.atoms))
-                > _MOST_TERMS
-            ):
-                raise Unknown("a power is too large to multiply out")
-        return Form(self.top**exponent, self.bottom**exponent)
+        return self if exponent == 1 else _power(self, exponent)
 
     def __neg__(self) -> "Form":
-        return Form(-self.top, self.bottom)
+        return self * -1
 
     def __sub__(self, other: "Operand") -> "Form":
         return self + -Form.of(other)
@@ -121,18 +107,18 @@ class Form:
             found = map(max, found, self.bottom.degrees())
         return {MOST_ATOMS - 1 - place: int(degree) for place, degree in enumerate(found) if degree > 0}
 
-    @property
+    @cached_property
     def atoms(self) -> list[int]:
         """The latest first."""
         return list(self.degrees)
 
-    @property
+    @cached_property
     def numerator(self) -> "Form":
-        return self if self.bottom.is_one() else Form(self.top)
+        return self if self.bottom.is_one() else _shared(Form(self.top))
 
-    @property
+    @cached_property
     def denominator(self) -> "Form":
-        return Form(self.bottom)
+        return Form.of(1) if self.bottom.is_one() else _shared(Form(self.bottom))
 
     @property
     def leading(self) -> Fraction:
@@ -163,7 +149,7 @@ class Form:
         rest, generator, found = self.top, Form.atom(atom).top, []
         while not rest.is_zero():
             rest, constant = divmod(rest, generator)
-            found.append(Form(constant))
+            found.append(_shared(Form(constant)))
         return found
 
     def derivative(self, atom: int) -> "Form":
@@ -191,6 +177,61 @@ class Form:
 Operand: TypeAlias = Form | Fraction | int
 
 
+@lru_cache(maxsize=2**16)
+def _first_seen(form: Form) -> Form:
+    return form
+
+
+def _shared(form: Form) -> Form:
+    """One object for equal small forms, so that each one's text, degrees and terms are found once."""
+    return _first_seen(form) if form.is_small else form
+
+
+def _remembered(operation: Callable[[Form, Any], Form]) -> Callable[[Form, Any], Form]:
+    """Every case of a proof repeats much of the arithmetic of the others."""
+    recalled = lru_cache(maxsize=2**16)(lambda left, right: _shared(operation(left, right)))
+
+    @wraps(operation)
+    def either(left: Form, right: Any) -> Form:
+        is_small = left.is_small and getattr(right, "is_small", True)
+        return recalled(left, right) if is_small else operation(left, right)
+
+    return either
+
+
+@lru_cache(maxsize=2**12)
+def _constant(top: int, bottom: int) -> Form:
+    return _shared(Form(_RING.constant(fmpq(top, bottom))))
+
+
+@_remembered
+def _sum(left: Form, right: Form) -> Form:
+    if left.bottom == right.bottom:
+        return Form(left.top + right.top, left.bottom)
+    common = left.bottom.gcd(right.bottom)
+    of_left, of_right = right.bottom / common, left.bottom / common
+    return Form(_times(left.top, of_left) + _times(right.top, of_right), _times(left.bottom, of_left))
+
+
+@_remembered
+def _product(left: Form, right: Form) -> Form:
+    return Form(_times(left.top, right.top), _times(left.bottom, right.bottom))
+
+
+@_remembered
+def _power(base: Form, exponent: int) -> Form:
+    if exponent < 0:
+        return Form(base.bottom, base.top) ** -exponent
+    for part in (base.top, base.bottom):
+        degree, count = int(part.total_degree()) * exponent, len(part)
+        if max(degree, exponent) > _HIGHEST_DEGREE or (
+            count > 1
+            and min(math.comb(count + exponent - 1, exponent), (degree + 1) ** len(base.atoms)) > _MOST_TERMS
+        ):
+            raise Unknown("a power is too large to multiply out")
+    return Form(base.top**exponent, base.bottom**exponent)
+
+
 def _fraction(number: fmpq) -> Fraction:
     return Fraction(int(number.p), int(number.q))
 
@@ -208,4 +249,4 @@ def _factors(polynomial: Form) -> tuple[Fraction, list[tuple[Form, int]]]:
     if len(polynomial.top) > _MOST_TERMS:
         raise Unknown("a polynomial is too large to factor")
     constant, factors = polynomial.top.factor()
-    return _fraction(constant), [(Form(factor), int(count)) for factor, count in factors]
+    return _fraction(constant), [(_shared(Form(factor)), int(count)) for factor, count in factors]

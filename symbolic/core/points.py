@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx, fmpq
@@ -166,6 +166,7 @@ def _random_place(number: int, place: int) -> tuple[Fraction, int]:
     return t, rng.choice((1, -1)) if number else 1
 
 
+@lru_cache(maxsize=2**14)
 def _placed(low: Fraction | None, high: Fraction | None, t: Fraction, side: int, whole: bool) -> Fraction:
     """A simple number near the one that t > 0 stands for."""
     if low is not None and high is not None:

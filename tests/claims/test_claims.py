@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support.expected import CONDITIONAL, REFUTED, UNDECIDED_BY, expected_verdict
+from support.expected import CONDITIONAL, REFUTED, expected_verdict
 
 from eigencheck.verification import runner
 from eigencheck.verification.evidence import AS_A_HINT
@@ -60,9 +60,7 @@ def test_witness(record, claim_id, kind):
         each for each in ("crashed", "timed-out", "refutes", "undecided", "supports") if each in outcomes
     )
     expected = "refutes" if claim_id in REFUTED | CONDITIONAL else "supports"
-    assert worst == ("undecided" if claim_id in UNDECIDED_BY[kind] else expected), [
-        x["summary"] for x in evidence
-    ]
+    assert worst == expected, [x["summary"] for x in evidence]
 
 
 @pytest.mark.parametrize("claim_id", [*map(case, CLAIMS)])

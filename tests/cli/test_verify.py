@@ -56,7 +56,7 @@ def test_bad_input_is_named(tmp_path, arguments, cause):
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_an_interrupted_run_leaves_the_previous_report_whole(tmp_path):
     assert eigencheck("verify", "eq-20", "--out", tmp_path, cwd=tmp_path).returncode == 0
-    previous = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    previous = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
     with subprocess.Popen(
         [*COMMAND, "verify", "eq-44", "eq-8", "--out", tmp_path], stderr=subprocess.PIPE, text=True
     ) as run:
@@ -64,7 +64,7 @@ def test_an_interrupted_run_leaves_the_previous_report_whole(tmp_path):
         run.send_signal(signal.SIGINT)
         assert "Traceback" not in run.stderr.read()
     assert run.returncode == 130
-    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == previous
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == previous
 
 
 def test_try_exits_by_its_verdict_and_shows_a_counterexample(tmp_path):

@@ -28,13 +28,6 @@ CONDITIONAL = {
     "appendix-i-exponential-bound",
 }
 
-# Claims on which one witness reaches no decision, and another settles the matter.
-UNDECIDED_BY = {
-    "symbolic": set(),
-    "numeric": {"appendix-e-biases-fall"},
-    "simulation": set(),
-}
-
 
 def expected_verdict(claim):
     if claim.id in REFUTED | CONDITIONAL:
