@@ -4,9 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .authoring import as_tests as as_tests
+    from .authoring import statement as statement
     from .check_result import Check as Check
     from .checking import check as check
     from .errors import InputError as InputError
+    from .language.claim import Claim as Claim
+    from .language.claim import Correction as Correction
+    from .language.paper import Paper as Paper
     from .measurement.kernels import kernel_matrix as kernel_matrix
     from .measurement.kernels import relu_features as relu_features
     from .measurement.measure import measure as measure
@@ -33,6 +38,11 @@ _MODULE_OF = {
     "InputError": ".errors",
     "Check": ".check_result",
     "check": ".checking",
+    "statement": ".authoring",
+    "as_tests": ".authoring",
+    "Claim": ".language.claim",
+    "Correction": ".language.claim",
+    "Paper": ".language.paper",
     "PowerLawTail": ".theory.task",
     "Task": ".theory.task",
     "predict": ".theory.risk",

@@ -7,6 +7,7 @@ from typing import Self
 
 from .language.statements import Statement
 from .verification.evidence import Counterexample, Evidence, Outcome, Table
+from .verification.records import ClaimRecord
 from .verification.verdicts import Verdict, best_counterexample, rule_on_line
 
 _COLOURS = {Verdict.HOLDS: "#1a7f37", Verdict.REFUTED: "#cf222e", Verdict.UNDECIDED: "#9a6700"}
@@ -31,11 +32,8 @@ class Check:
 
     @classmethod
     def of(cls, text: str, statement: Statement, evidence: Sequence[Evidence]) -> Self:
-        records = [{**vars(each), "line": 1, "counterexample": _fields(each)} for each in evidence]
-        verdict, strength, reason, disagreement = rule_on_line(records)
-        example = None
-        if verdict is Verdict.REFUTED and (best := best_counterexample(records)):
-            example = Counterexample(best["summary"], best["point"], best["enclosures"], best["sequence"])
+        verdict, strength, reason, disagreement = rule_on_line(evidence)
+        example = best.counterexample if (best := best_counterexample(evidence)) else None
         if verdict is not Verdict.UNDECIDED:
             deciding = Outcome.SUPPORTS if verdict is Verdict.HOLDS else Outcome.REFUTES
             reason = next(each.summary for each in evidence if each.outcome is deciding)
@@ -93,8 +91,15 @@ def counterexample_lines(example: Counterexample) -> list[str]:
     return lines
 
 
-def _fields(evidence: Evidence) -> dict[str, object] | None:
-    return vars(evidence.counterexample) if evidence.counterexample else None
+def explained(claim: ClaimRecord) -> list[str]:
+    """Why a claim does not hold, and what became of its correction."""
+    lines = [claim.reason] if claim.reason else []
+    if example := claim.counterexample:
+        lines += [f"Line {example.line}: {example.summary}" if claim.lines > 1 else example.summary]
+        lines += counterexample_lines(replace(example, sequence=None))
+    if claim.correction:
+        lines.append(f"Its correction: {claim.correction.verdict}.")
+    return lines
 
 
 def _details(evidence: Evidence, finding: str) -> str:

@@ -28,7 +28,7 @@ def check(statement: str, given: str = "", model: str | None = None) -> Check:
     >>> check("x^2 + 49 > 14*x", given="x > 0").counterexample.point
     {'x': '7'}
     """
-    signed = _read(statement, given, model)
+    signed = read(statement, given, model)
     result = _judged(statement, signed)
     # Only a typed Ω or Θ has two readings. The signed one implies the other.
     if result.verdict is Verdict.HOLDS or result.disagreement or unsigned(signed) == signed:
@@ -42,13 +42,13 @@ def check(statement: str, given: str = "", model: str | None = None) -> Check:
 
 def statement(text: str, given: str = "", model: str | None = None) -> Statement:
     """The statement that `check` judges. Ω and Θ are about absolute values in it."""
-    return unsigned(_read(text, given, model))
+    return unsigned(read(text, given, model))
 
 
-def _read(text: str, given: str, model: str | None) -> Statement:
+def read(text: str, given: str, model: str | None) -> Statement:
     if isinstance(text, str) and text.strip().endswith((".py", ".tex", ".md")):
         raise InputError(
-            f"{text.strip()[-60:]!r} names a file, and files are not read; type the statement itself"
+            f"{text.strip()[-60:]!r} names a file, and not a statement; `eigencheck check` takes a .py file"
         )
     sentence, clauses = read_sentence(text), read_given(given)
     if clauses.limit and not sentence.is_asymptotic:
@@ -63,8 +63,8 @@ def _read(text: str, given: str, model: str | None) -> Statement:
     else:
         require_declared(sentence, clauses.introduced)
         scope = region_scope(clauses)
-    require_untied(read := statement_in(scope, sentence))
-    return read
+    require_untied(found := statement_in(scope, sentence))
+    return found
 
 
 def _judged(text: str, statement: Statement) -> Check:

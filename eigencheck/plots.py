@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+#: `report.json` holds null in place of a number that is not finite.
+Numbers = Sequence[float | None]
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -22,10 +25,10 @@ class Series:
     """
 
     label: str
-    x: Sequence[float]
-    y: Sequence[float]
+    x: Numbers
+    y: Numbers
     style: Literal["line", "dashed", "points", "joined"] = "line"
-    error: Sequence[float] | None = None
+    error: Numbers | None = None
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Curves:
     x: Axis
     y: Axis
     series: Sequence[Series]
-    type: Literal["curves"] = field(default="curves", init=False)
+    type: Literal["curves"] = field(default="curves", kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,10 @@ class HeatMap:
     x: Axis
     y: Axis
     colour: Axis
-    columns: Sequence[float]
-    rows: Sequence[float]
-    values: Sequence[Sequence[float]]
-    type: Literal["heatmap"] = field(default="heatmap", init=False)
+    columns: Numbers
+    rows: Numbers
+    values: Sequence[Numbers]
+    type: Literal["heatmap"] = field(default="heatmap", kw_only=True)
 
 
 Plot = Curves | HeatMap

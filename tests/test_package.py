@@ -1,5 +1,6 @@
 import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -34,14 +35,29 @@ def test_only_the_top_layer_imports_a_witness(folder):
         assert not [name for name in imported_names(path) if {*name.split(".")[:2]} & {*WITNESSES}], path
 
 
+@pytest.mark.parametrize(
+    "folder", ["eigencheck/language", "eigencheck/verification", "eigencheck/report", "symbolic", "numeric"]
+)
+def test_the_engine_knows_no_paper(folder):
+    # The modules at the top that read typed text know the built-in models, so they count as claims too.
+    forbidden = {"claims", "check_models", "checking", "authoring"}
+    for path in (ROOT / folder).rglob("*.py"):
+        assert not [name for name in imported_names(path) if {*name.split(".")[:2]} & forbidden], path
+
+
+def test_the_pages_hold_no_text_about_one_paper():
+    for path in (ROOT / "eigencheck" / "report" / "templates").iterdir():
+        assert not re.search("More is Better|Lemma 10:|the post|our own", path.read_text("utf-8")), path
+
+
 def test_importing_everything_changes_no_global_setting():
     script = """
 import sys, eigencheck, eigencheck.cli
 assert not {"jax", "sympy"} & sys.modules.keys()
 import jax, mpmath
-from eigencheck.verification.registry import all_claims, witness_entry_points
+from eigencheck.verification.registry import catalogue, witness_entry_points
 [getattr(eigencheck, name) for name in eigencheck.__all__]
-all_claims(), [x.load() for x in witness_entry_points()]
+catalogue(), [x.load() for x in witness_entry_points()]
 assert (mpmath.mp.dps, mpmath.iv.dps, jax.config.jax_enable_x64) == (15, 15, False)
 """
     python("-c", script)

@@ -1,5 +1,8 @@
-"""Every claim that eigencheck ships, in the order of the sources."""
+"""Every paper that eigencheck ships."""
 
-from . import extras, more_is_better, post
+from .extras.paper import PAPER as EXTRAS
+from .more_is_better.paper import PAPER as MORE_IS_BETTER
+from .post.paper import PAPER as POST
 
-CLAIMS = (*more_is_better.CLAIMS, *post.CLAIMS, *extras.CLAIMS)
+PAPERS = MORE_IS_BETTER, POST, EXTRAS
+CLAIMS = tuple(claim for paper in PAPERS for claim in paper.claims)

@@ -18,7 +18,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 @app.callback()
 def _describe() -> None:
-    """Check 'More is Better in Modern Machine Learning', and use its risk estimates."""
+    """Check 'More is Better in Modern Machine Learning' or your own paper, and use the risk estimates."""
 
 
 app.command()(verify.verify)

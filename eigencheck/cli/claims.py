@@ -1,50 +1,52 @@
 """`eigencheck list`, `show` and `try`: the claims, and formulas of your own in their place."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .verify import Seed
+from .verify import PaperOption, Seed
 
 if TYPE_CHECKING:
     from ..language.statements import Statement
+    from ..verification.evidence import Evidence
 
 ClaimId = Annotated[str, typer.Argument(metavar="ID", help="Such as eq-74 or lemma-10.")]
 
 
-def list_claims() -> None:
+def list_claims(paper: PaperOption = None) -> None:
     """List the claims, in the order of their sources."""
-    from ..verification.registry import all_claims
+    from ..verification.registry import catalogue
 
-    claims = all_claims().values()
+    claims = catalogue(paper).select()
     width = max(len(claim.id) for claim in claims)
     for claim in claims:
         typer.echo(f"{claim.id:<{width}}  {claim.title}")
 
 
-def show(claim_id: ClaimId) -> None:
+def show(claim_id: ClaimId, paper: PaperOption = None) -> None:
     """Show one claim, with its symbols and assumptions."""
     from ..language.parsing import names_in
-    from ..verification.records import claim_record, statements_of
-    from ..verification.registry import find
+    from ..verification.registry import catalogue
+    from ..verification.runner import claim_record
 
-    claim = find(claim_id)
-    record, statements = claim_record(claim), statements_of(claim)
+    listed = catalogue(paper)
+    claim = listed.find(claim_id)
+    record, statements = claim_record(claim, listed), listed.statements_of(claim)
     typer.echo(f"{claim.id}: {claim.title} ({', '.join(filter(None, (claim.source, claim.section)))})")
-    _block("Statement", _lines(statements) or [record["statement"]])
+    _block("Statement", _lines(statements) or [record.statement])
     _block("Out of scope", [claim.out_of_scope])
-    _block("Assumptions", record["assumptions"])
-    _block("Symbols", [f"{symbol['typed']}: {symbol['meaning']}" for symbol in record["symbols"]])
-    _block("Readings", [text for each in (claim, *map(find, claim.parts)) for text in each.readings])
+    _block("Assumptions", record.assumptions)
+    _block("Symbols", [f"{symbol.typed}: {symbol.meaning}" for symbol in record.symbols])
+    _block("Readings", [text for each in (claim, *map(listed.find, claim.parts)) for text in each.readings])
     _block("Gaps in the printed proof", claim.gaps)
     _block("Consists of", [", ".join(claim.parts)])
     _block("Depends on", [", ".join(claim.depends_on)])
-    if claim.correction:
+    if claim.correction and record.correction:
         _block(
             "Correction, should it fail", [*_lines(claim.correction.statements), claim.correction.explanation]
         )
-        _block("The correction assumes", record["correction"]["assumptions"])
+        _block("The correction assumes", record.correction.assumptions)
     _block("Symbols for `eigencheck try`", [" ".join(sorted(names_in(each))) for each in statements[:1]])
 
 
@@ -53,40 +55,33 @@ def try_formula(
     formula: Annotated[str, typer.Argument(metavar="FORMULA", help="As in Python; ^ is a power too.")],
     line: Annotated[int, typer.Option(help="Which line of a claim that has several.")] = 1,
     seed: Seed = 0,
+    paper: PaperOption = None,
 ) -> None:
     """Judge FORMULA in place of a claim's right-hand side. Any O(·) term stays."""
+    from ..check_result import counterexample_lines
     from ..verification import trial
-    from ..verification.panel import Panel
-    from ..verification.registry import find
-    from ..verification.verdicts import best_counterexample, exit_code
+    from ..verification.decision import first_counterexample
+    from ..verification.pool import Pool
+    from ..verification.registry import catalogue
+    from ..verification.verdicts import exit_code
     from ..verification.witness import Run
 
-    with Panel(trial.TIME_LIMIT) as panel:
-        judged = trial.try_formula(find(claim_id), formula, line, Run(seed=seed), panel)
+    with Pool(trial.TIME_LIMIT) as pool:
+        judged = trial.try_formula(catalogue(paper), claim_id, formula, line, Run(seed=seed), pool)
     verdict, strength, reason, disagreement = judged.ruling
     typer.echo(f"{verdict} ({strength})" if strength else f"{verdict} - {reason}" if reason else verdict)
     _block("Statement", _lines(judged.statements))
-    _block("Evidence", [_finding(item) for item in judged.evidence])
-    if example := best_counterexample(judged.evidence):
-        _block("Counterexample", _counterexample(example))
+    _block("Evidence", [_finding(item) for items in judged.evidence for item in items])
+    if example := first_counterexample(judged.evidence):
+        _block("Counterexample", counterexample_lines(example))
     raise typer.Exit(exit_code(verdict, disagreement))
 
 
-def _finding(item: dict[str, Any]) -> str:
-    finding = f"{item['kind']} {item['outcome']}: {item['summary']}"
-    if item["kind"] == "simulation" and item["resolution"]:
-        return f"{finding} Resolution: {item['resolution']:.1%}."
+def _finding(item: "Evidence") -> str:
+    finding = f"{item.kind} {item.outcome}: {item.summary}"
+    if item.kind == "simulation" and item.resolution:
+        return f"{finding} Resolution: {item.resolution:.1%}."
     return finding
-
-
-def _counterexample(example: dict[str, Any]) -> list[str]:
-    from ..check_result import counterexample_lines
-    from ..verification.evidence import Counterexample, Table
-
-    table = Table(**example["sequence"]) if example["sequence"] else None
-    return counterexample_lines(
-        Counterexample(example["summary"], example["point"], example["enclosures"], table)
-    )
 
 
 def _lines(statements: Sequence["Statement"]) -> list[str]:

@@ -24,23 +24,30 @@ def report(
     ] = None,
 ) -> None:
     """Render a saved run again, or merge runs made on several machines."""
-    from ..report.schema import load_report
+    from ..report.loading import load_report
 
     paths = [file / "report.json" if file.is_dir() else file for file in files]
     reports = {path: load_report(path) for path in paths}
 
     from ..report.merge import merge
     from ..report.pages import write_report
+    from ..verification.registry import installed_papers
+    from ..verification.runner import paper_record
+
+    papers = installed_papers()
+    for each in reports.values():
+        # Release 0.1 stored only the ids of the papers.
+        sources = {claim.source for claim in each.claims}
+        each.papers = each.papers or [paper_record(paper) for paper in papers if paper.id in sources]
 
     first = paths[0]
     folder = out or (first.parent if first.name == "report.json" else first.with_name(f"{first.stem}-report"))
     saved = folder / "report.json"
-    in_place = same_file(saved, first)
     # A merge keeps all of its first file, but only the evidence of the others.
-    if not in_place and any(same_file(saved, path) for path in paths):
+    if not same_file(saved, first) and any(same_file(saved, path) for path in paths):
         raise InputError(f"the merged report would replace the input {saved}: choose another --out")
     if len(reports) > 1:
-        write_report(merge(reports), folder)
+        write_report(merge(reports), folder, papers)
     else:
-        write_report(reports[first], folder, pages_only=in_place)
+        write_report(reports[first], folder, papers, saved=first)
     typer.echo(f"Wrote {folder / 'report.html'}, with report.md, report.json and errata.tex beside it.")

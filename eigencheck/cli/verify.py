@@ -4,21 +4,25 @@ import json
 import math
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from ..errors import InputError
 from ..files import replacing
 from ..simulation import process
+from ..verification.verdicts import DONE, FAILED, FAILURES, Ruling, Verdict, combine, exit_code
 from .options import saying_what_is_read
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
+
+    from ..verification.records import Report
+    from ..verification.witness import Run
 
 
 class Profile(StrEnum):
@@ -27,12 +31,17 @@ class Profile(StrEnum):
 
 
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seed of the random data and points.")]
+PaperOption = Annotated[
+    str | None,
+    typer.Option(metavar="ID|FILE.py", help="One installed paper, or a file of claims, which is run."),
+]
 
 
 def verify(
     ids: Annotated[
         list[str] | None, typer.Argument(metavar="[ID]...", help="Claims to check; by default, all.")
     ] = None,
+    paper: PaperOption = None,
     profile: Annotated[
         Profile, typer.Option(help="'paper' simulates at the paper's sizes and trial counts.")
     ] = Profile.quick,
@@ -47,7 +56,7 @@ def verify(
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(help="Folder for the report.", show_default="reports/latest, or reports/latest/WITNESS"),
+        typer.Option(help="Folder for the report.", show_default="reports/latest, with /PAPER and /WITNESS"),
     ] = None,
     mutate: Annotated[
         bool, typer.Option("--mutate", help="Also check that perturbed formulas are refuted.")
@@ -61,51 +70,86 @@ def verify(
     time_limit: Annotated[
         float | None, typer.Option(min=0.001, max=1e6, help="Seconds allowed for one check.")
     ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, max=64, help="Processes for each witness.", show_default="by the cores"),
+    ] = None,
 ) -> None:
     """Check the claims, and write report.html, report.md and report.json."""
-    from ..report.ownership import require_replaceable
-    from ..verification import runner
-    from ..verification.panel import Panel
-    from ..verification.registry import select
-    from ..verification.verdicts import DONE, FAILED
+    from ..verification.runner import exit_status
     from ..verification.witness import Run
 
     if sample and not mutate:
         raise InputError("--sample needs --mutate")
     if only and mutate:
         raise InputError("--mutate needs every witness, so it cannot go with --only")
-    select(ids or [])
-    witnesses = [_witness(only)] if only else None
+    run = Run(profile.value, seed, data and data.resolve(), device=device)
+    mutants = (sample or math.inf) if mutate else 0
+    status = exit_status(_verify(paper, ids or [], run, out, only, mutants, time_limit, workers))
+    # With one witness the others' claims are undecided, which is no fault of this run.
+    raise typer.Exit(DONE if only and status != FAILED else status)
+
+
+def check_paper(file: str, out: Path | None) -> int:
+    """The exit status of `eigencheck check FILE`, for which a refuted claim is a failure."""
+    from ..verification.witness import Run
+
+    claims = _verify(file, [], Run(), out).claims
+    worst = combine([Ruling(x.verdict, x.strength, disagreement=x.disagreement) for x in claims])
+    return exit_code(worst.verdict, worst.disagreement)
+
+
+def _verify(
+    paper: str | None,
+    ids: list[str],
+    run: "Run",
+    out: Path | None,
+    only: str | None = None,
+    mutants: float = 0,
+    time_limit: float | None = None,
+    workers: int | None = None,
+) -> "Report":
+    from ..report.ownership import require_replaceable
+    from ..verification import registry, runner
+    from ..verification.pool import Pool
+
+    # Before a paper's file is run, since it may load JAX.
     process.keep_compiled_programs()
-    if device == "gpu":
-        process.take_gpu_memory_as_needed()
+    process.take_gpu_memory_as_needed()
+    catalogue = registry.catalogue(paper)
+    catalogue.select(ids)
+    witnesses = [_witness(only)] if only else None
+    if run.device == "gpu":
         from ..simulation.devices import choose
 
-        choose(device)
-    out = out or Path("reports/latest", only or "")
+        choose(run.device)
+    out = out or Path("reports/latest", catalogue.checked[0] if paper else "", only or "")
     _require_writable(out)
-    if only:
-        _require_no_other_report(out)
-    else:
-        require_replaceable(out)
-    if data:
+    (_require_no_other_report if only else require_replaceable)(out)
+    if run.data:
         from ..measurement.datasets import read_dataset
 
         with saying_what_is_read():
-            read_dataset(data)
-    run = Run(profile.value, seed, data and data.resolve(), device=device)
-    with Panel(time_limit or runner.TIME_LIMITS[profile], witnesses) as panel, _progress_bars() as progress:
-        report = runner.verify(ids or [], run, panel, progress, (sample or math.inf) if mutate else 0)
+            read_dataset(run.data)
+    time_limit = time_limit or runner.TIME_LIMITS[run.profile]
+    with Pool(time_limit, witnesses, workers) as pool, _progress_bars() as progress:
+        report = runner.verify(catalogue, ids, run, pool, progress, mutants)
+    report.run.paper = paper
+    for claim in report.claims:
+        if (location := catalogue.claims[claim.id].location).file == paper:
+            claim.location = location
+    for item in report.evidence:
+        if item.outcome in FAILURES:
+            typer.echo(f"{item.claim}, {item.kind}: {item.summary}")
     if only:
         _write_evidence(report, out)
-        # The other witnesses' claims are undecided here, which is no fault of this run.
-        raise typer.Exit(FAILED if runner.exit_status(report) == FAILED else DONE)
+        return report
     from ..report.pages import write_report
 
-    write_report(report, out)
-    _summarise(report, everything=not ids)
+    write_report(report, out, list(catalogue.papers.values()))
+    _summarise(report)
     typer.echo(f"Wrote {out / 'report.html'}, report.md and report.json.")
-    raise typer.Exit(runner.exit_status(report))
+    return report
 
 
 def _witness(name: str) -> "EntryPoint":
@@ -126,25 +170,23 @@ def _require_no_other_report(folder: Path) -> None:
     raise InputError(f"{path} was not written with --only, so it is left as it is: choose another --out")
 
 
-def _write_evidence(report: dict[str, Any], folder: Path) -> None:
+def _write_evidence(report: "Report", folder: Path) -> None:
     """The pages are left to the machine that merges it, so this one needs none of their libraries."""
-    from ..verification.verdicts import FAILURES
+    from ..verification.records import as_json
 
-    report["run"]["evidence_only"] = True
+    report.run.evidence_only = True
+    document = as_json(report)
     with suppress(OSError, ValueError):
-        report["benchmarks"] = json.loads((folder / "benchmarks.json").read_bytes())
+        document["benchmarks"] = json.loads((folder / "benchmarks.json").read_bytes())
     with replacing(folder / "report.json") as scratch:
-        scratch.write_text(json.dumps(report, ensure_ascii=False) + "\n", encoding="utf-8")
-    outcomes: Counter[str] = Counter()
-    for claim in report["claims"]:
-        for item in (*claim["evidence"], *claim.get("correction", {}).get("evidence", ())):
-            if item["claim"] == claim["id"]:
-                outcomes[item["outcome"]] += 1
-                if item["outcome"] in FAILURES:
-                    typer.echo(f"{claim['id']}, {item['kind']}: {item['summary']}")
-    counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()) or "none"
-    typer.echo(f"Evidence: {counts}. Device: {report['run']['device']}. Time: {report['run']['seconds']} s.")
+        scratch.write_text(json.dumps(document, ensure_ascii=False) + "\n", encoding="utf-8")
+    counts = _counts(item.outcome for item in report.evidence)
+    typer.echo(f"Evidence: {counts}. Device: {report.run.device}. Time: {report.run.seconds} s.")
     typer.echo(f"Wrote {folder / 'report.json'}. `eigencheck report` merges it into a full run.")
+
+
+def _counts(words: Iterable[str]) -> str:
+    return ", ".join(f"{count} {word}" for word, count in Counter(words).most_common()) or "none"
 
 
 def _require_writable(folder: Path) -> None:
@@ -177,28 +219,25 @@ def _progress_bars() -> Iterator[Callable[[str, int, int], None]]:
         yield advance
 
 
-def _summarise(report: dict[str, Any], everything: bool) -> None:
-    from ..verification.verdicts import FAILURES, Verdict
+def _summarise(report: "Report") -> None:
+    """Claims that hold are listed only if they were asked for, or are in the user's file."""
+    from ..check_result import explained
 
-    claims = report["claims"]
-    unremarkable = (Verdict.HOLDS, Verdict.DEFINITION, Verdict.OUT_OF_SCOPE)
-    for claim in sorted(claims, key=lambda claim: list(Verdict).index(claim["verdict"])):
-        if not everything or claim["verdict"] not in unremarkable:
-            strength = f" ({claim['strength']})" if claim["verdict"] == Verdict.HOLDS else ""
-            typer.echo(f"{claim['verdict'] + strength:<18} {claim['id']}: {claim['title']}")
-        for owner in (claim, claim.get("correction", {})):
-            for item in owner.get("evidence", ()):
-                if item["outcome"] in FAILURES and item["claim"] == claim["id"]:
-                    typer.echo(f"  {claim['id']}, {item['kind']}: {item['summary']}")
-        if claim["disagreement"]:
-            typer.echo(f"  {claim['id']}: the witnesses disagree.")
-    counts = Counter(claim["verdict"] for claim in claims)
-    typer.echo(f"Claims: {', '.join(f'{count} {verdict}' for verdict, count in counts.most_common())}.")
-    if mutation := report.get("mutation"):
-        still_true = sum(each["verdict"] == Verdict.HOLDS for each in mutation["survivors"])
-        undecided = len(mutation["survivors"]) - still_true
+    for claim in sorted(report.claims, key=lambda claim: list(Verdict).index(claim.verdict)):
+        needs_attention = exit_code(claim.verdict, claim.disagreement) != DONE
+        if needs_attention or claim.location or report.run.selection:
+            strength = f" ({claim.strength})" if claim.verdict is Verdict.HOLDS else ""
+            typer.echo(f"{claim.verdict + strength:<18} {claim.id}: {claim.title}")
+        if needs_attention and claim.location:
+            typer.echo("\n".join(f"  {line}" for line in (claim.location, *explained(claim))))
+        if claim.disagreement:
+            typer.echo(f"  {claim.id}: the witnesses disagree.")
+    typer.echo(f"Claims: {_counts(claim.verdict for claim in report.claims)}.")
+    if mutation := report.mutation:
+        still_true = sum(each.verdict is Verdict.HOLDS for each in mutation.survivors)
+        undecided = len(mutation.survivors) - still_true
         typer.echo(
-            f"Mutants: {mutation['refuted']} of {mutation['mutants']} refuted, "
+            f"Mutants: {mutation.refuted} of {mutation.mutants} refuted, "
             f"{still_true} still true, {undecided} undecided. "
-            f"Rewritings: {mutation['rewritings_held']} of {mutation['rewritings']} still hold."
+            f"Rewritings: {mutation.rewritings_held} of {mutation.rewritings} still hold."
         )

@@ -1,12 +1,37 @@
 """A claim: what a source says, as printed. It holds no verdict; each run computes one."""
 
+import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from sympy import Symbol
 
+from ..errors import InputError, Location
 from .statements import Statement
 from .symbols import Entry, entry
+
+
+def require(owner: object, kind: type, *names: str, many: bool = False) -> None:
+    """Checks the types of a frozen dataclass's fields. With `many`, each becomes a tuple of them."""
+    for name in names:
+        value: Any = getattr(owner, name)
+        items = (
+            tuple(value) if many and isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+        )
+        for item in items:
+            if not isinstance(item, kind):
+                hint = '; text goes in ec.statement("...", given="...")' if kind is Statement else ""
+                place = f"{'each of ' if many else ''}a {type(owner).__name__}'s `{name}`"
+                raise InputError(f"{place} must be a {kind.__name__}, and not {item!r:.60}{hint}")
+        if many:
+            object.__setattr__(owner, name, items)
+
+
+def _caller() -> Location:
+    """The line that calls `Claim`. Between it and here lies the dataclass's `__init__`."""
+    frame = sys._getframe(2)
+    return Location(frame.f_code.co_filename, frame.f_lineno)
 
 
 @dataclass(frozen=True)
@@ -20,6 +45,13 @@ class Correction:
     explanation: str
     added_hypothesis: bool = False
 
+    def __post_init__(self) -> None:
+        require(self, Statement, "statements", many=True)
+        require(self, str, "explanation")
+        require(self, bool, "added_hypothesis")
+        if not self.statements:
+            raise InputError("a Correction needs a statement")
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -28,7 +60,7 @@ class Claim:
     A named statement may consist of other claims, its `parts`. A claim with neither parts nor
     statements has a `text` in LaTeX, and is a definition unless `out_of_scope` gives a reason.
     `readings` say how slips of typesetting and loose words were understood, and `gaps` where
-    the printed proof falls short.
+    the printed proof falls short. `source` is the id of its paper, which a catalogue fills in.
     """
 
     id: str
@@ -43,6 +75,21 @@ class Claim:
     out_of_scope: str = ""
     source: str = ""
     section: str = ""
+    location: Location = field(default_factory=_caller, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        require(self, str, "id", "title", "text", "out_of_scope", "section")
+        require(self, Statement, "statements", many=True)
+        require(self, str, "parts", "depends_on", "readings", "gaps", many=True)
+        if self.correction is not None:
+            require(self, Correction, "correction")
+        if not self.id.strip():
+            raise InputError("a Claim's id cannot be blank")
+        # It would count as a definition, and so pass unchecked.
+        if not (self.statements or self.parts or self.text or self.out_of_scope):
+            raise InputError(f"{self.id} says nothing: give it statements, parts, text or out_of_scope")
+        if self.correction and not self.statements:
+            raise InputError(f"{self.id} has a correction, and no statement of its own to correct")
 
 
 def section(source: str, name: str, *claims: Claim) -> tuple[Claim, ...]:

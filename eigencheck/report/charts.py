@@ -14,7 +14,7 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
-from ..plots import Axis, Series
+from ..plots import Axis, Curves, HeatMap, Plot, Series
 from .style import Look, cell_edges, looks, marker_stride, power_of_ten
 
 WIDTH, HEIGHT = 440, 290
@@ -93,17 +93,16 @@ def path(*coordinates: Any) -> str:
     return "".join("M" + " ".join(f"{x:g} {y:g}" for x, y in run) for missing, run in runs if not missing)
 
 
-def chart(plot: Mapping[str, Any]) -> dict[str, Any]:
-    """What the template needs to draw a plot, given as `dataclasses.asdict` leaves it."""
-    x, y = Axis(**plot["x"]), Axis(**plot["y"])
-    return _heat_map(plot, x, y) if plot["type"] == "heatmap" else _curves(plot, x, y)
+def chart(plot: Plot) -> dict[str, Any]:
+    """What the template needs to draw a plot."""
+    return _heat_map(plot) if isinstance(plot, HeatMap) else _curves(plot)
 
 
-def _curves(plot: Mapping[str, Any], x_axis: Axis, y_axis: Axis) -> dict[str, Any]:
-    series = [Series(**one) for one in plot["series"]]
-    xs = [_positions(one.x, x_axis) for one in series]
-    ys = [_levels(one, y_axis) for one in series]
-    x, y = _fit(x_axis, xs, LEFT, RIGHT), _fit(y_axis, ys, BOTTOM, TOP)
+def _curves(plot: Curves) -> dict[str, Any]:
+    series = plot.series
+    xs = [_positions(one.x, plot.x) for one in series]
+    ys = [_levels(one, plot.y) for one in series]
+    x, y = _fit(plot.x, xs, LEFT, RIGHT), _fit(plot.y, ys, BOTTOM, TOP)
     look_of = looks(series)
     traces = [
         _trace(one, look_of[one.label], marker_stride(one, series), x.pixels(across), y.pixels(levels))
@@ -156,15 +155,11 @@ def _legend(traces: Sequence[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
         }
 
 
-def _heat_map(plot: Mapping[str, Any], x_axis: Axis, y_axis: Axis) -> dict[str, Any]:
-    columns, rows = (
-        cell_edges(_positions(plot["columns"], x_axis)),
-        cell_edges(_positions(plot["rows"], y_axis)),
-    )
-    x, y = _fit(x_axis, [columns], LEFT, RIGHT, 0), _fit(y_axis, [rows], BOTTOM, TOP, 0)
-    colour_axis = Axis(**plot["colour"])
-    values = _positions(plot["values"], colour_axis)
-    colour = _fit(colour_axis, [values], LEFT, RIGHT, 0)
+def _heat_map(plot: HeatMap) -> dict[str, Any]:
+    columns, rows = cell_edges(_positions(plot.columns, plot.x)), cell_edges(_positions(plot.rows, plot.y))
+    x, y = _fit(plot.x, [columns], LEFT, RIGHT, 0), _fit(plot.y, [rows], BOTTOM, TOP, 0)
+    values = _positions(plot.values, plot.colour)
+    colour = _fit(plot.colour, [values], LEFT, RIGHT, 0)
     palette = [to_hex(rgb) for rgb in colormaps["viridis"](np.linspace(0, 1, 64))]
     shades = (values - colour.low) / (colour.high - colour.low) * (len(palette) - 1)
     across, up = x.pixels(columns), y.pixels(rows)

@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ..errors import InputError
 from ..files import replacing
-from ..plots import Axis, Curves, HeatMap, Plot
+from ..plots import Axis, Curves, HeatMap, Numbers, Plot
 from .style import GRID, INK, cell_edges, looks, marker_stride, power_of_ten
 
 SUFFIXES = ".png", ".pdf", ".svg"
@@ -137,7 +137,6 @@ def _heat_map(figure: Figure, axes: Axes, plot: HeatMap) -> None:
         _tick_as_powers(bar.ax.yaxis)
 
 
-def _edges(centres: Sequence[float], axis: Axis) -> Any:
-    return (
-        np.exp(cell_edges(np.log(centres))) if axis.scale == "log" else cell_edges(np.array(centres, float))
-    )
+def _edges(centres: Numbers, axis: Axis) -> Any:
+    values = np.array(centres, float)
+    return np.exp(cell_edges(np.log(values))) if axis.scale == "log" else cell_edges(values)

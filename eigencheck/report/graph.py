@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from .findings import Claim, Findings, number
+from ..verification.records import ClaimRecord, number
+from .findings import Findings
 
 BOX_HEIGHT, ROW, GAP, LETTER_WIDTH = 30, 56, 14, 6.3
 SWEEPS = 12
@@ -37,15 +38,15 @@ def graphs(findings: Findings) -> Iterator[Graph]:
     """One for each theorem or proposition, with its corollaries. None repeats what another has drawn."""
     rests_on = _collapsed(findings)
     below = _closure(rests_on)
-    corollaries = [claim for claim in findings.main_results if claim["id"].startswith("corollary")]
+    corollaries = [claim for claim in findings.main_results if number(claim.id).startswith("Corollary")]
     direct = {name: near.difference(*(below[each] for each in near)) for name, near in rests_on.items()}
     expanded: set[str] = set()
     for result in findings.main_results:
-        if result not in corollaries and below.get(result["id"]):
-            tops = [result, *(claim for claim in corollaries if result["id"] in below.get(claim["id"], ()))]
-            expanded -= {top["id"] for top in tops}
+        if result not in corollaries and below.get(result.id):
+            tops = [result, *(claim for claim in corollaries if result.id in below.get(claim.id, ()))]
+            expanded -= {top.id for top in tops}
             shown: dict[str, set[str]] = {}
-            waiting = [top["id"] for top in tops]
+            waiting = [top.id for top in tops]
             for name in waiting:
                 if name not in shown:
                     shown[name] = set() if name in expanded else direct[name]
@@ -58,9 +59,7 @@ def _collapsed(findings: Findings) -> dict[str, set[str]]:
     rests_on: dict[str, set[str]] = {findings.wholes.get(name, name): set() for name in findings.claims}
     for name, claim in findings.claims.items():
         whole = findings.wholes.get(name, name)
-        supports = {
-            findings.wholes.get(each, each) for each in claim["depends_on"] if each in findings.claims
-        }
+        supports = {findings.wholes.get(each, each) for each in claim.depends_on if each in findings.claims}
         rests_on[whole] |= supports - {whole}
     return rests_on
 
@@ -82,14 +81,14 @@ def _closure(rests_on: Edges) -> dict[str, set[str]]:
     return below
 
 
-def _caption(claim: Claim) -> list[str]:
-    if number(claim["id"]):
-        return [number(claim["id"]).replace("Equation", "Eq.")]
-    slug = claim["id"].removeprefix(claim["section"].lower().replace(" ", "-") + "-")
+def _caption(claim: ClaimRecord) -> list[str]:
+    if number(claim.id):
+        return [number(claim.id).replace("Equation", "Eq.")]
+    slug = claim.id.removeprefix(claim.section.lower().replace(" ", "-") + "-")
     return textwrap.wrap(slug.replace("-", " "), 13, max_lines=2, placeholder="…") or ["?"]
 
 
-def _lay_out(findings: Findings, tops: list[Claim], rests_on: Edges, expanded: set[str]) -> Graph:
+def _lay_out(findings: Findings, tops: list[ClaimRecord], rests_on: Edges, expanded: set[str]) -> Graph:
     depth = dict.fromkeys(rests_on, 0)
     for name in reversed(list(TopologicalSorter(rests_on).static_order())):
         for support in rests_on[name]:
@@ -121,7 +120,7 @@ def _lay_out(findings: Findings, tops: list[Claim], rests_on: Edges, expanded: s
     ]
     edges = [{"from": a, "to": b, "path": _curve(route, x, rows)} for (a, b), route in routes.items()]
     width = max(x[slot] + widths.get(slot, 0) / 2 for slot in x)
-    title = ", ".join(number(top["id"]) for top in tops)
+    title = ", ".join(number(top.id) for top in tops)
     return Graph(title, boxes, edges, round(width) + 2, max(depth.values()) * ROW + BOX_HEIGHT + 14)
 
 

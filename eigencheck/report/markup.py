@@ -73,6 +73,7 @@ def environment(language: str) -> Environment:
         finalize=_escaping(escape) if escape else None,
     )
     built.filters |= {
+        "capitalised": lambda text: text[:1].upper() + text[1:],
         "code_span": _code_span,
         "counted": _counted,
         "duration": duration,

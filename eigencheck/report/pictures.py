@@ -3,12 +3,13 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from markupsafe import Markup
 
+from ..plots import Plot
+from ..verification.records import as_json
 from .charts import WIDTH, chart
 from .graph import BOX_HEIGHT, Graph
 from .markup import environment
@@ -40,12 +41,13 @@ class Pictures:
         self.plots: dict[str, Picture] = {}
         self.graphs: dict[str, Picture] = {}
 
-    def plot(self, plot: Mapping[str, Any]) -> Picture:
-        name = f"plot-{_digest(json.dumps(plot))}"
+    def plot(self, plot: Plot) -> Picture:
+        # Loading a report turns whole numbers into floats, which must not rename its figures.
+        name = f"plot-{_digest(repr(json.loads(json.dumps(as_json(plot)), parse_int=float)))}"
         if name not in self.plots:
             geometry = chart(plot)
             drawing = macros("chart.svg").drawing(name, geometry)
-            self.plots[name] = Picture(name, plot["title"], WIDTH, geometry["height"], drawing)
+            self.plots[name] = Picture(name, plot.title, WIDTH, geometry["height"], drawing)
         return self.plots[name]
 
     def graph(self, graph: Graph) -> Picture:

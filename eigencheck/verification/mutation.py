@@ -2,8 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -15,9 +14,9 @@ from ..language.statements import Statement
 from ..language.typesetting import latex
 from .evidence import Kind, Outcome
 from .mutants import Change, coarse_mutants, mutants, rewritings
-from .panel import Panel
-from .trial import Trial, judge
-from .verdicts import FAILURES, STRENGTHS, Record, Verdict
+from .pool import Job, Pool, Progress, can_decide
+from .records import ClaimRecord, EvidenceRecord, Kills, Mutation, Variant
+from .verdicts import FAILURES, STRENGTHS, Verdict, rule_on_line
 from .witness import Run
 
 _MOST_OF_ONE_CHANGE = 3
@@ -33,50 +32,48 @@ class _Variant(NamedTuple):
 
 def mutation_record(
     claims: Sequence[Claim],
-    records: Sequence[Record],
+    records: Sequence[ClaimRecord],
     run: Run,
-    panel: Panel,
+    pool: Pool,
     most: float,
-    progress: Callable[[str, int, int], None],
-) -> Record:
-    """Mutates each statement that holds, corrections too. With more than `most` mutants, a seeded sample
-    runs. `failed_checks` counts crashes, time-outs, and contradictions between witnesses."""
+    progress: Progress,
+) -> Mutation:
+    """Mutates each statement that holds, corrections too. Past `most` mutants, a seeded sample runs."""
     rng = random.Random(run.seed)
     changed, rewritten = _variants(claims, records, rng)
     sampled = len(changed) > most
     if sampled:
         changed = rng.sample(changed, int(most))
         rewritten = rng.sample(rewritten, min(len(rewritten), int(most) // _MUTANTS_A_REWRITING + 1))
-    run = replace(run, brief=True)
-    of_mutants = list(zip(changed, _judged("mutants", changed, run, panel, progress), strict=True))
-    of_rewritings = list(zip(rewritten, _judged("rewritings", rewritten, run, panel, progress), strict=True))
-
-    survivors = [_record(*pair) for pair in of_mutants if pair[1].ruling.verdict is not Verdict.REFUTED]
-    failed = [_record(*pair) for pair in of_rewritings if pair[1].ruling.verdict is not Verdict.HOLDS]
-    disagreements = [_record(*pair) for pair in of_mutants + of_rewritings if pair[1].ruling.disagreement]
-    failures = sum(item["outcome"] in FAILURES for _, trial in of_mutants for item in trial.evidence)
-    tried, survived = Counter(x.change for x in changed), Counter(x["change"] for x in survivors)
-    return {
-        "mutants": len(changed),
-        "refuted": len(changed) - len(survivors),
-        "proved": sum(each["strength"] == STRENGTHS[Kind.SYMBOLIC] for each in survivors),
-        "undecided": sum(each["verdict"] is Verdict.UNDECIDED for each in survivors),
-        "survivors": survivors,
-        "by_change": {
-            name: {"mutants": count, "refuted": count - survived[name]}
-            for name, count in sorted(tried.items())
-        },
-        "failed_checks": failures + len(disagreements),
-        "disagreements": disagreements,
-        "rewritings": len(rewritten),
-        "rewritings_held": len(rewritten) - len(failed),
-        "failed_rewritings": failed,
-        "sample": int(most) if sampled else None,
-    }
+    variants = changed + rewritten
+    jobs = [Job(each.statement, each.claim, group=each.printed) for each in variants]
+    evidence = pool.judge(
+        jobs, replace(run, brief=True), lambda kind, *count: progress(f"mutants, {kind}", *count), can_decide
+    )
+    judged = [*map(_record, variants, evidence)]
+    survivors = [each for each in judged[: len(changed)] if each.verdict is not Verdict.REFUTED]
+    failed = [each for each in judged[len(changed) :] if each.verdict is not Verdict.HOLDS]
+    disagreements = [x for x, items in zip(judged, evidence, strict=True) if rule_on_line(items).disagreement]
+    failures = sum(item.outcome in FAILURES for items in evidence[: len(changed)] for item in items)
+    tried, survived = Counter(x.change for x in changed), Counter(x.change for x in survivors)
+    return Mutation(
+        mutants=len(changed),
+        refuted=len(changed) - len(survivors),
+        proved=sum(each.strength == STRENGTHS[Kind.SYMBOLIC] for each in survivors),
+        undecided=sum(each.verdict is Verdict.UNDECIDED for each in survivors),
+        survivors=survivors,
+        by_change={name: Kills(count, count - survived[name]) for name, count in sorted(tried.items())},
+        failed_checks=failures + len(disagreements),
+        disagreements=disagreements,
+        rewritings=len(rewritten),
+        rewritings_held=len(rewritten) - len(failed),
+        failed_rewritings=failed,
+        sample=int(most) if sampled else None,
+    )
 
 
 def _variants(
-    claims: Sequence[Claim], records: Sequence[Record], rng: random.Random
+    claims: Sequence[Claim], records: Sequence[ClaimRecord], rng: random.Random
 ) -> tuple[list[_Variant], list[_Variant]]:
     """Each line is changed alone, so that no other line's refutation can cover for its checks."""
     changed: list[_Variant] = []
@@ -88,7 +85,7 @@ def _variants(
                 continue
             seen.add(printed)
             by_change: dict[str, list[tuple[str, Change]]] = {}
-            for name, change in _mutants(printed, [item for item in evidence if item["line"] == line]):
+            for name, change in _mutants(printed, [item for item in evidence if item.line == line]):
                 by_change.setdefault(name, []).append((name, change))
             for changes in by_change.values():
                 rng.shuffle(changes)
@@ -104,51 +101,27 @@ def _valid(claim_id: str, printed: Statement, changes: Iterable[tuple[str, Chang
 
 
 def _holding(
-    claims: Sequence[Claim], records: Sequence[Record]
-) -> Iterator[tuple[str, Sequence[Statement], list[Record]]]:
+    claims: Sequence[Claim], records: Sequence[ClaimRecord]
+) -> Iterator[tuple[str, Sequence[Statement], list[EvidenceRecord]]]:
     for claim, record in zip(claims, records, strict=True):
-        if record["verdict"] == Verdict.HOLDS:
-            yield (
-                claim.id,
-                claim.statements,
-                [item for item in record["evidence"] if item["claim"] == claim.id],
-            )
-        elif claim.correction and record["correction"]["verdict"] == Verdict.HOLDS:
-            yield claim.id, claim.correction.statements, record["correction"]["evidence"]
+        if record.verdict is Verdict.HOLDS:
+            yield claim.id, claim.statements, record.own_evidence
+        elif claim.correction and record.correction and record.correction.verdict is Verdict.HOLDS:
+            yield claim.id, claim.correction.statements, record.correction.evidence
 
 
-def _mutants(printed: Statement, evidence: list[Record]) -> Iterator[tuple[str, Change]]:
-    if any(item["kind"] != Kind.SIMULATION for item in evidence):
+def _mutants(printed: Statement, evidence: list[EvidenceRecord]) -> Iterator[tuple[str, Change]]:
+    if any(item.kind != Kind.SIMULATION for item in evidence):
         return mutants(printed)
-    return coarse_mutants(printed, max(item["resolution"] or 0 for item in evidence))
+    return coarse_mutants(printed, max(item.resolution or 0 for item in evidence))
 
 
-def _judged(
-    stage: str, variants: list[_Variant], run: Run, panel: Panel, progress: Callable[[str, int, int], None]
-) -> Iterator[Trial]:
-    # Each thread only waits on a witness. Several keep all the witnesses busy.
-    pool = ThreadPoolExecutor(max_workers=8)
-    try:
-        for done, trial in enumerate(
-            pool.map(lambda each: judge([each.statement], run, panel, each.claim), variants), 1
-        ):
-            progress(stage, done, len(variants))
-            yield trial
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _record(variant: _Variant, trial: Trial) -> Record:
-    verdict, strength, reason, _ = trial.ruling
-    deciding = (x["summary"] for x in trial.evidence if x["outcome"] in (Outcome.SUPPORTS, Outcome.REFUTES))
-    return {
-        "claim": variant.claim,
-        "change": variant.change,
-        "statement": stacked([variant.statement.latex(), *_changed_definitions(variant)]),
-        "verdict": verdict,
-        "strength": strength,
-        "reason": _changed_domain(variant) + (reason or next(deciding)),
-    }
+def _record(variant: _Variant, evidence: list[EvidenceRecord]) -> Variant:
+    verdict, strength, reason, _ = rule_on_line(evidence)
+    deciding = (item.summary for item in evidence if item.outcome in (Outcome.SUPPORTS, Outcome.REFUTES))
+    statement = stacked([variant.statement.latex(), *_changed_definitions(variant)])
+    reason = _changed_domain(variant) + (reason or next(deciding))
+    return Variant(variant.claim, variant.change, statement, verdict, strength, reason)
 
 
 def _changed_definitions(variant: _Variant) -> Iterator[str]:

@@ -1,16 +1,20 @@
-"""Finding the claims and the witnesses, through entry points, and looking claims up."""
+"""Finding witnesses and papers: those that are installed, through entry points, and a paper in a file."""
 
-import difflib
 import re
-from collections.abc import Iterable, Mapping
+import sys
+import traceback
+from collections.abc import Sequence
+from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from runpy import run_path
+from typing import Any
 
-from ..errors import InputError
-from ..language.claim import Claim
-
-_NAMED = re.compile(r"(eq|theorem|lemma|corollary|proposition|definition|assumption)-\w+")
+from ..errors import InputError, LocatedError
+from ..language.paper import Paper
+from .catalogue import Catalogue
 
 
 def _registered(group: str) -> list[EntryPoint]:
@@ -27,55 +31,80 @@ def witness_entry_points() -> list[EntryPoint]:
 
 
 @cache
-def all_claims() -> Mapping[str, Claim]:
-    claims: dict[str, Claim] = {}
+def installed_papers() -> tuple[Paper, ...]:
+    """An entry point gives a paper, a list of papers, or a list of claims."""
+    papers: list[Paper] = []
+    lists: list[str] = []
     for entry_point in _registered("claims"):
-        for claim in entry_point.load():
-            if claim.id in claims:
-                raise InputError(f"{entry_point.name} adds the claim {claim.id}, but that id is taken")
-            claims[claim.id] = replace(claim, source=claim.source or entry_point.name)
-    for claim in claims.values():
-        if unknown := {*claim.parts, *claim.depends_on} - claims.keys():
-            raise InputError(
-                f"the claim {claim.id} refers to {', '.join(sorted(unknown))}, which does not exist"
-            )
-    return claims
+        try:
+            loaded = entry_point.load()
+            items: list[Any] = [loaded] if isinstance(loaded, Paper) else list(loaded)
+            if not all(isinstance(each, Paper) for each in items):
+                items = [Paper(_free_id(entry_point.name, papers), entry_point.name, items)]
+                lists.append(items[0].id)
+        except Exception as error:
+            raise InputError(f"the installed claims {entry_point.value} cannot be loaded: {error}") from None
+        if taken := {paper.id for paper in papers} & {paper.id for paper in items}:
+            raise InputError(f"{entry_point.value} adds the paper {min(taken)}, but that id is taken")
+        papers += items
+    return tuple(replace(x, cites=[each.id for each in papers]) if x.id in lists else x for x in papers)
 
 
-def is_named(claim_id: str) -> bool:
-    """Whether it is a numbered equation or a named statement."""
-    return _NAMED.fullmatch(claim_id) is not None
+def _free_id(name: str, papers: Sequence[Paper]) -> str:
+    name = re.sub(r"^\W+|[^\w.-]+", "_", name)
+    return _free_id(f"my-{name}", papers) if any(paper.id == name for paper in papers) else name
 
 
-def find(typed: str) -> Claim:
-    """The claim with this id. `Lemma 10`, `lemma_10` and `eq74` are understood too."""
-    claims = all_claims()
-    spelled = re.sub(r"[\s_.]+", "-", typed.strip().lower())
-    spelled = re.sub(r"^(?:equation|eq)?-?(\d+)$", r"eq-\1", re.sub(r"^([a-z]+)(\d+)$", r"\1-\2", spelled))
-    if claim := claims.get(typed) or claims.get(spelled):
-        return claim
-    containing = [each for each in claims if spelled and spelled in each]
-    nearest = difflib.get_close_matches(spelled[:100], claims, cutoff=0.6) or containing[:3]
-    advice = f"the nearest are {', '.join(nearest)}" if nearest else "`eigencheck list` shows them all"
-    raise InputError(f"no claim has the id {typed[:100]!r}; {advice}")
+@cache
+def catalogue(paper: str | None = None) -> Catalogue:
+    """Of all installed papers; or of the one with this id, or in this .py file."""
+    if paper is None:
+        return Catalogue(installed_papers())
+    if paper.endswith(".py"):
+        return _catalogue_in(paper)
+    known = {each.id: each for each in installed_papers()}
+    if paper not in known:
+        raise InputError(f"no paper has the id {paper[:60]!r}; name a .py file, or one of {', '.join(known)}")
+    return Catalogue([known[paper]], installed_papers())
 
 
-def select(ids: Iterable[str]) -> list[Claim]:
-    """Those claims and their parts, in the sources' order; all claims if there are no ids."""
-    wanted, pending = set(), [find(typed) for typed in ids]
-    while pending:
-        claim = pending.pop()
-        if claim.id not in wanted:
-            wanted.add(claim.id)
-            pending += map(find, claim.parts)
-    return [claim for claim in all_claims().values() if claim.id in wanted or not wanted]
+def _catalogue_in(file: str) -> Catalogue:
+    names, path = _run(file), Path(file)
+    if "PAPER" not in names and "CLAIMS" not in names:
+        raise InputError(f"{file} defines neither PAPER nor CLAIMS")
+    try:
+        paper = (
+            names["PAPER"] if "PAPER" in names else Paper(_free_id(path.stem, ()), path.name, names["CLAIMS"])
+        )
+        if not isinstance(paper, Paper):
+            raise InputError(f"PAPER must be a Paper, and not {paper!r:.60}")
+    except InputError as error:
+        raise (error if isinstance(error, LocatedError) else InputError(f"{file}: {error}")) from None
+    # A paper that stands alone does not wait for the installed ones, and cannot be broken by them.
+    references = {each for claim in paper.claims for each in (*claim.parts, *claim.depends_on)}
+    others = installed_papers() if paper.cites or references - {claim.id for claim in paper.claims} else ()
+    known = [each.id for each in others]
+    if "PAPER" not in names:
+        paper = replace(paper, id=_free_id(paper.id, others), cites=known)
+    if unknown := [each for each in paper.cites if each not in known]:
+        raise InputError(f"{file} cites {unknown[0]!r}, but the installed papers are {', '.join(known)}")
+    return Catalogue([paper], others)
 
 
-def resting_on(claim_id: str) -> list[str]:
-    """Every claim whose proof uses this one, directly or not."""
-    reached, claims = {claim_id}, all_claims()
-    while (
-        more := {each.id for each in claims.values() if reached & {*each.depends_on, *each.parts}} - reached
-    ):
-        reached |= more
-    return [each for each in claims if each in reached and each != claim_id]
+def _run(file: str) -> dict[str, Any]:
+    """The one place where a user's code runs. It may import the modules beside it."""
+    if not Path(file).is_file():
+        raise InputError(f"there is no file {file}")
+    # Last on the path, so that a neighbour cannot stand in for a library, here or in a worker.
+    sys.path.append(str(Path(file).resolve().parent))
+    try:
+        with redirect_stdout(sys.stderr):
+            return run_path(file)
+    except LocatedError:
+        raise
+    except (Exception, SystemExit) as error:
+        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        lines = [each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == file]
+        if isinstance(error, SyntaxError) and not lines:
+            lines, cause = [error.lineno or 1], f"SyntaxError: {error.msg}"
+        raise LocatedError(f"{file}:{lines[-1] if lines else 1}: {cause}") from None

@@ -3,81 +3,129 @@
 import os
 import platform
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, as_completed
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 
+from ..language.claim import Claim, assumptions, glossary, stacked, typeset
+from ..language.paper import Paper
+from .catalogue import Catalogue
+from .decision import decide
 from .mutation import mutation_record
-from .panel import Panel, Testimony
-from .records import claim_record, evidence_record
-from .registry import select
-from .verdicts import DONE, FAILED, FAILURES, RULES, SCHEMA, UNDECIDED, Record, Verdict, decide
+from .pool import Job, Pool, Progress
+from .records import (
+    RULES,
+    ClaimRecord,
+    CorrectionRecord,
+    Judged,
+    PaperRecord,
+    Report,
+    RunSettings,
+    SymbolRecord,
+    number,
+)
+from .verdicts import DONE, FAILED, FAILURES, UNDECIDED, Verdict
 from .witness import Run
 
 TIME_LIMITS = {"quick": 300.0, "paper": 3600.0}
 
-#: Called with the name of a stage, how much of it is done, and its size.
-Progress = Callable[[str, int, int], None]
-
 
 def verify(
-    ids: Sequence[str], run: Run, panel: Panel, progress: Progress = lambda *_: None, mutants: float = 0
-) -> Record:
-    """The contents of `report.json`. `mutants` is how many to try at most; `math.inf` is all of them."""
+    catalogue: Catalogue,
+    ids: Sequence[str],
+    run: Run,
+    pool: Pool,
+    progress: Progress = lambda *_: None,
+    mutants: float = 0,
+) -> Report:
+    """`mutants` is how many to try at most; `math.inf` is all of them."""
     start = time.monotonic()
-    claims = select(ids)
-    records = [claim_record(claim) for claim in claims]
-    jobs: list[tuple[Record, str, int, Future[Testimony]]] = []
-    stages: dict[Future[Testimony], str] = {}
+    claims = catalogue.select(ids)
+    records = [claim_record(claim, catalogue) for claim in claims]
+    jobs: list[tuple[Job, Judged]] = []
     for claim, record in zip(claims, records, strict=True):
-        groups = [(claim.statements, record)]
-        if claim.correction:
-            groups.append((claim.correction.statements, record["correction"]))
-        for statements, owner in groups:
-            for line, statement in enumerate(statements, 1):
-                for seat in panel.competent(statement):
-                    future = seat.judge(statement, run)
-                    jobs.append((owner, claim.id, line, future))
-                    stages[future] = seat.witness.kind
-    _await(stages, progress)
-    for owner, claim_id, line, future in jobs:
-        owner["evidence"].append(evidence_record(future.result(), claim_id, line))
-    decide(records)
+        for owner, judged in zip((claim, claim.correction), record.judged, strict=False):
+            for line, statement in enumerate(owner.statements if owner else (), 1):
+                jobs.append((Job(statement, claim.id, line, claim.statements[0].setting), judged))
+    for (_, judged), evidence in zip(jobs, pool.judge([job for job, _ in jobs], run, progress), strict=True):
+        judged.evidence += evidence
 
-    report: Record = {"schema": SCHEMA, "run": _run_record(ids, run, panel), "claims": records}
+    sources = {claim.id: claim.source for claim in claims}
+    cited = {x: catalogue.claims[x].source for claim in claims for x in claim.depends_on if x not in sources}
+    named = {*sources.values(), *cited.values()}
+    papers = [paper_record(paper) for paper in catalogue.papers.values() if paper.id in named]
+    settings = _settings(list(sources) if ids else [], run)
+    vars(settings).update(pool.described)
+    decide(report := Report(run=settings, papers=papers, cited=cited, claims=records))
     if mutants:
-        report["mutation"] = mutation_record(claims, records, run, panel, mutants, progress)
-    report["run"]["seconds"] = round(time.monotonic() - start, 1)
+        report.mutation = mutation_record(claims, records, run, pool, mutants, progress)
+    settings.seconds = round(time.monotonic() - start, 1)
     return report
 
 
-def _await(stages: dict[Future[Testimony], str], progress: Progress) -> None:
-    totals = {stage: list(stages.values()).count(stage) for stage in stages.values()}
-    done = dict.fromkeys(totals, 0)
-    for stage, total in totals.items():
-        progress(stage, 0, total)
-    for future in as_completed(stages):
-        done[stages[future]] += 1
-        progress(stages[future], done[stages[future]], totals[stages[future]])
+def paper_record(paper: Paper) -> PaperRecord:
+    name = paper.name or f"“{paper.title}”"
+    return PaperRecord(
+        paper.id, paper.title, name, paper.authors, paper.source, paper.sha256, paper.note, paper.supplement
+    )
 
 
-def _run_record(ids: Sequence[str], run: Run, panel: Panel) -> Record:
-    record: Record = {
-        "versions": {"python": platform.python_version()} | dict(_versions()),
-        "device": "none: nothing was simulated",
-        "precision": "float64",
-        "processor": f"{platform.machine()}, {os.cpu_count()} cores",
-        "rules": RULES,
-        "seed": run.seed,
-        "profile": run.profile,
-        "date": datetime.now(UTC).date().isoformat(),
-        "selection": [claim.id for claim in select(ids)] if ids else [],
-    }
-    for seat in panel.seats:
-        record |= seat.describe()
+def claim_record(claim: Claim, catalogue: Catalogue) -> ClaimRecord:
+    """Everything that is known before a run."""
+    statements = catalogue.statements_of(claim)
+    texts = [claim.text, *(catalogue.claims[part].text for part in claim.parts)]
+    record = ClaimRecord(
+        id=claim.id,
+        title=claim.title,
+        source=claim.source,
+        section=claim.section,
+        named=bool(number(claim.id)),
+        statement=typeset(statements) if statements else stacked(filter(None, texts)),
+        lines=len(claim.statements),
+        assumptions=assumptions(statements),
+        own_assumptions=assumptions(claim.statements) if claim.parts else None,
+        symbols=[SymbolRecord(**vars(each)) for each in glossary(statements)],
+        out_of_scope=claim.out_of_scope,
+        readings=list(claim.readings),
+        gaps=list(claim.gaps),
+        parts=list(claim.parts),
+        depends_on=list(claim.depends_on),
+        used_by=catalogue.resting_on(claim),
+        evidence=[],
+        verdict=Verdict.UNDECIDED,
+        strength=None,
+        reason="",
+        disagreement=False,
+    )
+    if correction := claim.correction:
+        record.correction = CorrectionRecord(
+            claim=claim.id,
+            statement=typeset(correction.statements),
+            lines=len(correction.statements),
+            explanation=correction.explanation,
+            added_hypothesis=correction.added_hypothesis,
+            assumptions=assumptions(correction.statements),
+            evidence=[],
+            verdict=Verdict.UNDECIDED,
+            strength=None,
+        )
     return record
+
+
+def _settings(selection: list[str], run: Run) -> RunSettings:
+    return RunSettings(
+        versions={"python": platform.python_version()} | dict(_versions()),
+        device="none: nothing was simulated",
+        precision="float64",
+        processor=f"{platform.machine()}, {os.cpu_count()} cores",
+        rules=RULES,
+        seed=run.seed,
+        profile=run.profile,
+        date=datetime.now(UTC).date().isoformat(),
+        selection=selection,
+        seconds=0.0,
+    )
 
 
 def _versions() -> Iterator[tuple[str, str]]:
@@ -87,25 +135,12 @@ def _versions() -> Iterator[tuple[str, str]]:
             yield name, version(name)
 
 
-def exit_status(report: Record) -> int:
+def exit_status(report: Report) -> int:
     """An error in a source is a result, and not a failure. A crash, or witnesses that disagree, is."""
-    claims = report["claims"]
-    evidence = [
-        item
-        for claim in claims
-        for owner in (claim, claim.get("correction", {}))
-        for item in owner.get("evidence", ())
-    ]
-    mutation = report.get("mutation", {})
-    checker_failed = mutation.get("failed_rewritings") or mutation.get("failed_checks")
     if (
-        any(item["outcome"] in FAILURES for item in evidence)
-        or any(claim["disagreement"] for claim in claims)
-        or checker_failed
+        any(item.outcome in FAILURES for item in report.evidence)
+        or any(claim.disagreement for claim in report.claims)
+        or (report.mutation and (report.mutation.failed_rewritings or report.mutation.failed_checks))
     ):
         return FAILED
-    return (
-        UNDECIDED
-        if any(claim["named"] and claim["verdict"] == Verdict.UNDECIDED for claim in claims)
-        else DONE
-    )
+    return UNDECIDED if any(x.named and x.verdict is Verdict.UNDECIDED for x in report.claims) else DONE

@@ -10,11 +10,12 @@ from ..language.settings import Matrices, Region
 from ..language.statements import Statement, Stationarity
 from ..language.symbols import MODE_SYMBOLS
 from ..language.syntax import normalised, tree
+from .catalogue import Catalogue
+from .decision import first_counterexample, rule_on_lines
 from .evidence import Kind
-from .panel import Panel
-from .records import evidence_record
-from .registry import all_claims
-from .verdicts import Record, Ruling, Verdict, best_counterexample, rule_on_lines
+from .pool import Job, Pool, can_decide
+from .records import EvidenceRecord
+from .verdicts import Ruling, Verdict
 from .witness import Run
 
 TIME_LIMIT = 90.0
@@ -22,31 +23,27 @@ TIME_LIMIT = 90.0
 
 @dataclass(frozen=True)
 class Trial:
+    """`evidence` has a list for each statement."""
+
     statements: Sequence[Statement]
-    ruling: Ruling
-    evidence: Sequence[Record]
+    evidence: list[list[EvidenceRecord]]
+
+    @property
+    def ruling(self) -> Ruling:
+        return rule_on_lines(self.evidence)
 
 
-def judge(statements: Sequence[Statement], run: Run, panel: Panel, claim_id: str = "") -> Trial:
+def judge(statements: Sequence[Statement], run: Run, pool: Pool) -> Trial:
     """Both mathematical witnesses always run, so that a contradiction shows.
 
     Simulations are slow, so they run only where they can decide, and while no line is refuted.
     """
-    checks = [
-        (line, statement, seat)
-        for line, statement in enumerate(statements, 1)
-        for seat in panel.competent(statement)
-        if seat.can_decide(statement)
-    ]
-    mathematical = [check for check in checks if check[2].witness.kind is not Kind.SIMULATION]
-    evidence: list[Record] = []
-    for batch in (mathematical, *([check] for check in checks if check not in mathematical)):
-        started = [(line, seat.judge(statement, run)) for line, statement, seat in batch]
-        evidence += [evidence_record(future.result(), claim_id, line) for line, future in started]
-        ruling = rule_on_lines(len(statements), evidence)
-        if ruling.verdict is Verdict.REFUTED:
-            break
-    return Trial(statements, ruling, evidence)
+    jobs = [Job(statement, line=line) for line, statement in enumerate(statements, 1)]
+    trial = Trial(statements, pool.judge(jobs, run, wanted=lambda kind, _: kind is not Kind.SIMULATION))
+    for job, evidence in zip(jobs, trial.evidence, strict=True):
+        if trial.ruling.verdict is not Verdict.REFUTED and can_decide(Kind.SIMULATION, job.statement):
+            evidence += pool.judge([job], run, wanted=lambda kind, _: kind is Kind.SIMULATION)[0]
+    return trial
 
 
 def sharing_rhs(statements: Sequence[Statement], chosen: Statement) -> list[Statement]:
@@ -56,8 +53,8 @@ def sharing_rhs(statements: Sequence[Statement], chosen: Statement) -> list[Stat
     ]
 
 
-def try_formula(claim: Claim, text: str, line: int, run: Run, panel: Panel) -> Trial:
-    claim = _with_statements(claim)
+def try_formula(catalogue: Catalogue, claim_id: str, text: str, line: int, run: Run, pool: Pool) -> Trial:
+    claim = _with_statements(catalogue.find(claim_id), catalogue)
     if not 1 <= line <= len(claim.statements):
         raise InputError(f"{claim.id} has {len(claim.statements)} line(s), so it has no line {line}")
     printed = claim.statements[line - 1]
@@ -73,18 +70,18 @@ def try_formula(claim: Claim, text: str, line: int, run: Run, panel: Panel) -> T
         replace(each, **typed, requires=each.requires + requires, presumes=each.presumes + presumes)
         for each in sharing_rhs(claim.statements, printed)
     ]
-    trial = judge(statements, replace(run, brief=True), panel, claim.id)
-    if trial.ruling.verdict is Verdict.REFUTED and not best_counterexample(trial.evidence):
-        return judge(statements, run, panel, claim.id)
+    trial = judge(statements, replace(run, brief=True), pool)
+    if trial.ruling.verdict is Verdict.REFUTED and not first_counterexample(trial.evidence):
+        return judge(statements, run, pool)
     return trial
 
 
-def _with_statements(claim: Claim) -> Claim:
+def _with_statements(claim: Claim, catalogue: Catalogue) -> Claim:
     """A lemma that consists of one equation stands for that equation."""
     if claim.statements:
         return claim
     if len(claim.parts) == 1:
-        return _with_statements(all_claims()[claim.parts[0]])
+        return _with_statements(catalogue.claims[claim.parts[0]], catalogue)
     if claim.parts:
         raise InputError(f"{claim.id} has several formulas; try one of {', '.join(claim.parts)}")
     raise InputError(

@@ -1,37 +1,62 @@
-"""The process in which one witness works. It keeps its caches between statements, and can be killed alone."""
+"""What runs in a worker process. It keeps its witness's caches from one statement to the next."""
 
+import math
 import os
-import pickle
 import signal
-import sys
+import threading
+import time
+from contextlib import suppress
 from importlib.metadata import EntryPoint
 
+import psutil
+from joblib.externals.loky import process_executor
+
 from ..errors import InputError
+from ..language.either_sign import EitherSign
+from ..language.reading import unsigned
+from ..language.statements import Statement
 from .direct import crashed
 from .evidence import Evidence, Outcome
-from .registry import all_claims
+from .witness import Run, Witness
 
 
-def serve(reference: str) -> None:
-    """Answer requests from the parent, the only writer of this pipe, until it closes the pipe."""
+def start(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    witness = EntryPoint("witness", reference, "eigencheck.witnesses").load()
-    # Loading the claims declares their symbols, which derivations typeset.
-    all_claims()
-    requests = os.fdopen(0, "rb")
-    while requests.peek(1):
-        request = pickle.load(requests)
-        try:
-            reply = dict(witness.describe()) if request is None else witness.judge(*request)
-        except InputError as error:
-            reply = Evidence(witness.kind, Outcome.UNDECIDED, f"It cannot be judged: {error}.")
-        except Exception as error:
-            reply = crashed(witness.kind, error)
-        pickle.dump(reply, replies)
-        replies.flush()
+    # loky would take 300 MB of caches for a leak, and start the worker again.
+    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 
 
-if __name__ == "__main__":
-    serve(sys.argv[1])
+def _end_with(parent: int) -> None:
+    """loky's workers would wait for ever for a parent that was killed."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+    os._exit(1)
+
+
+def judge(reference: str, statement: Statement, run: Run) -> tuple[Evidence, dict[str, str]]:
+    """The evidence, and what the witness says of how it ran."""
+    witness: Witness = EntryPoint("witness", reference, "eigencheck.witnesses").load()
+    try:
+        return _examine(witness, statement, run), dict(witness.describe())
+    except InputError as error:
+        return Evidence(witness.kind, Outcome.UNDECIDED, f"It cannot be judged: {error}."), {}
+    except Exception as error:
+        return crashed(witness.kind, error), {}
+
+
+def _examine(witness: Witness, statement: Statement, run: Run) -> Evidence:
+    evidence = witness.judge(statement, run)
+    if not isinstance(statement, EitherSign) or evidence.outcome in (Outcome.SUPPORTS, Outcome.AGREES):
+        return evidence
+    by_size = witness.judge(unsigned(statement), run)
+    if by_size.outcome not in (Outcome.SUPPORTS, Outcome.AGREES):
+        return by_size
+    summary = "Only the absolute values bear it out. Write abs() round each formula if sizes alone are meant."
+    return Evidence(witness.kind, Outcome.UNDECIDED, summary)

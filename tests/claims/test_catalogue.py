@@ -3,9 +3,9 @@ from graphlib import TopologicalSorter
 
 from eigencheck.language.parsing import names_in, parse, typed
 from eigencheck.language.settings import Matrices
-from eigencheck.verification.registry import all_claims
+from eigencheck.verification.registry import catalogue
 
-CLAIMS = all_claims()
+CLAIMS = catalogue().claims
 
 
 def test_every_numbered_equation_and_named_statement_is_there():

@@ -8,14 +8,14 @@ from support.expected import CONDITIONAL, REFUTED, expected_verdict
 
 from eigencheck.verification import runner
 from eigencheck.verification.evidence import AS_A_HINT
-from eigencheck.verification.panel import Panel
-from eigencheck.verification.records import statements_of
-from eigencheck.verification.registry import all_claims, witness_entry_points
+from eigencheck.verification.pool import Pool
+from eigencheck.verification.records import as_json
+from eigencheck.verification.registry import catalogue, witness_entry_points
 from eigencheck.verification.witness import Run
 
 pytestmark = pytest.mark.xdist_group("claims")
 
-CLAIMS = all_claims()
+CLAIMS = catalogue().claims
 WITNESSES = [entry_point.load() for entry_point in witness_entry_points()]
 PUBLISHED = Path(__file__).parents[2] / "reports" / "published" / "report.json"
 
@@ -33,13 +33,13 @@ def report(request):
         if "report" in item.fixturenames and item.path == Path(__file__)
     ]
     ids = sorted({item.callspec.params["claim_id"] for item in mine if hasattr(item, "callspec")})
-    with Panel(runner.TIME_LIMITS["quick"]) as panel:
-        return runner.verify(ids, Run(), panel)
+    with Pool(runner.TIME_LIMITS["quick"]) as pool:
+        return runner.verify(catalogue(), ids, Run(), pool)
 
 
 @pytest.fixture
 def record(report, claim_id):
-    return next(claim for claim in report["claims"] if claim["id"] == claim_id)
+    return next(claim for claim in report.claims if claim.id == claim_id)
 
 
 @pytest.mark.parametrize(
@@ -48,63 +48,61 @@ def record(report, claim_id):
         case(claim.id, witness.kind)
         for claim in CLAIMS.values()
         for witness in WITNESSES
-        if any(map(witness.applies, statements_of(claim)))
+        if any(map(witness.applies, catalogue().statements_of(claim)))
     ],
 )
 def test_witness(record, claim_id, kind):
-    evidence = [item for item in record["evidence"] if item["kind"] == kind]
+    evidence = [item for item in record.evidence if item.kind == kind]
     # The prover must decide. Of the others it is enough that their samples lean the right way.
     leaning = {} if kind == "symbolic" else {hint: outcome for outcome, hint in AS_A_HINT.items()}
-    outcomes = {leaning.get(item["outcome"], item["outcome"]) for item in evidence}
+    outcomes = {leaning.get(item.outcome, item.outcome) for item in evidence}
     worst = next(
         each for each in ("crashed", "timed-out", "refutes", "undecided", "supports") if each in outcomes
     )
     expected = "refutes" if claim_id in REFUTED | CONDITIONAL else "supports"
-    assert worst == expected, [x["summary"] for x in evidence]
+    assert worst == expected, [x.summary for x in evidence]
 
 
 @pytest.mark.parametrize("claim_id", [*map(case, CLAIMS)])
 def test_verdict(record, claim_id):
-    assert record["verdict"] == expected_verdict(CLAIMS[claim_id])
-    assert not record["disagreement"]
+    assert record.verdict == expected_verdict(CLAIMS[claim_id])
+    assert not record.disagreement
 
 
 @pytest.mark.parametrize("claim_id", [*map(case, sorted(REFUTED | CONDITIONAL))])
 def test_a_failure_has_an_enclosed_counterexample_and_a_checked_correction(record, claim_id):
-    enclosures = record["counterexample"]["enclosures"]
+    enclosures = record.counterexample.enclosures
     assert enclosures
     assert all(float(low) <= float(high) for low, high in enclosures.values())
-    assert record["correction"]["verdict"] == "holds"
-    assert record["downstream"]["summary"]
+    assert record.correction.verdict == "holds"
+    assert record.downstream.summary
 
 
 @pytest.mark.parametrize("claim_id", [case("eq-80")])
 def test_equation_80_is_off_by_seven_orders_of_magnitude_at_n_100(record, claim_id):
-    example = record["counterexample"]
-    assert (example["point"]["α"], example["point"]["ridge"]) == ("2", "r = 0")
-    assert float(example["enclosures"]["right side at n = 100"][0]) == pytest.approx(4052.8, abs=0.05)
-    assert float(example["enclosures"]["left side at n = 100"][0]) == pytest.approx(2.44e-4, abs=5e-7)
-    assert "theorem-2" in [theorem["id"] for theorem in record["downstream"]["theorems"]]
+    example = record.counterexample
+    assert (example.point["α"], example.point["ridge"]) == ("2", "r = 0")
+    assert float(example.enclosures["right side at n = 100"][0]) == pytest.approx(4052.8, abs=0.05)
+    assert float(example.enclosures["left side at n = 100"][0]) == pytest.approx(2.44e-4, abs=5e-7)
+    assert "theorem-2" in [theorem.id for theorem in record.downstream.theorems]
 
 
 def test_every_exact_identity_is_proved_and_confirmed(report):
-    for claim in report["claims"]:
-        for line, statement in enumerate(CLAIMS[claim["id"]].statements, 1):
+    for claim in report.claims:
+        for line, statement in enumerate(CLAIMS[claim.id].statements, 1):
             if (
                 type(statement).__name__ == "Identity"
-                and claim["verdict"] == "holds"
-                and claim["source"] != "extra"
+                and claim.verdict == "holds"
+                and claim.source != "extra"
             ):
-                mine = [
-                    item for item in claim["evidence"] if (item["claim"], item["line"]) == (claim["id"], line)
-                ]
-                outcomes = {item["kind"]: item["outcome"] for item in mine}
+                mine = [item for item in claim.evidence if (item.claim, item.line) == (claim.id, line)]
+                outcomes = {item.kind: item.outcome for item in mine}
                 assert outcomes["symbolic"] == "supports"
                 assert outcomes["numeric"] in ("supports", "agrees")
 
 
 def test_the_run_is_strict_json_and_exits_cleanly(report):
-    assert json.loads(json.dumps(report, allow_nan=False))["schema"] == 1
+    assert json.loads(json.dumps(as_json(report), allow_nan=False))["schema"] == 1
     assert runner.exit_status(report) == 0
 
 
@@ -113,5 +111,5 @@ def test_the_published_verdicts_are_those_of_a_fresh_run(report):
         claim["id"]: claim["verdict"] for claim in json.loads(PUBLISHED.read_text("utf-8"))["claims"]
     }
     assert published.keys() == CLAIMS.keys()
-    fresh = {claim["id"]: claim["verdict"] for claim in report["claims"]}
+    fresh = {claim.id: claim.verdict for claim in report.claims}
     assert fresh == {claim_id: published[claim_id] for claim_id in fresh}

@@ -22,8 +22,8 @@ from eigencheck.language.symbols import (
     noise,
 )
 from eigencheck.verification import trial
-from eigencheck.verification.panel import Panel
-from eigencheck.verification.registry import find
+from eigencheck.verification.pool import Pool
+from eigencheck.verification.registry import catalogue
 from eigencheck.verification.witness import Run
 
 pytestmark = pytest.mark.xdist_group("known cases")
@@ -177,9 +177,9 @@ REFUSED = {
 
 
 @pytest.fixture(scope="module")
-def panel():
-    with Panel(trial.TIME_LIMIT) as seated:
-        yield seated
+def pool():
+    with Pool(trial.TIME_LIMIT) as started:
+        yield started
 
 
 @pytest.mark.parametrize(("true", "statement"), TYPED, ids=[statement.text for _, statement in TYPED])
@@ -189,8 +189,8 @@ def test_a_typed_statement_gets_the_right_verdict(true, statement):
 
 
 @pytest.mark.parametrize(("true", "claim_id", "line", "formula"), TRIED)
-def test_a_formula_tried_in_a_claim_gets_the_right_verdict(panel, true, claim_id, line, formula):
-    ruling = trial.try_formula(find(claim_id), formula, line, Run(), panel).ruling
+def test_a_formula_tried_in_a_claim_gets_the_right_verdict(pool, true, claim_id, line, formula):
+    ruling = trial.try_formula(catalogue(), claim_id, formula, line, Run(), pool).ruling
     assert ruling.verdict == ("holds" if true else "refuted"), ruling.reason
 
 

@@ -1,9 +1,11 @@
 """The witnesses reject slightly wrong formulas, accept harmless changes, and refute a sample of mutants."""
 
 import math
+from dataclasses import replace
 from importlib.metadata import EntryPoint
 
 import pytest
+from support.reports import claim, loaded, report
 from sympy import Abs, Max, Piecewise, Rational, S, exp
 
 from eigencheck.claims.estimates import kernel, power_law, random_features
@@ -15,29 +17,31 @@ from eigencheck.language.symbols import alpha, beta, delta, fresh, kappa, lam, n
 from eigencheck.verification import runner
 from eigencheck.verification.mutants import mutants
 from eigencheck.verification.mutation import mutation_record
-from eigencheck.verification.panel import Panel
-from eigencheck.verification.registry import find
+from eigencheck.verification.pool import Job, Pool
+from eigencheck.verification.registry import catalogue
 from eigencheck.verification.trial import try_formula
 from eigencheck.verification.verdicts import DONE, FAILED
 from eigencheck.verification.witness import Run
 
 pytestmark = pytest.mark.xdist_group("can fail")
 
+find = catalogue().find
 PPM = Rational(1, 10**6)
 x = fresh("x")
 EQ_74 = "pi*(alpha-beta+1)/(alpha^2*sin(pi*(beta-1)/alpha)) * kappa^((beta-1)/alpha)"
 
 
 @pytest.fixture(scope="module")
-def panel():
-    with Panel(runner.TIME_LIMITS["quick"]) as seated:
-        yield seated
+def pool():
+    with Pool(runner.TIME_LIMITS["quick"]) as started:
+        yield started
 
 
-def outcome(panel, kind, claim_id, change):
+def outcome(pool, kind, claim_id, change):
     statement = find(claim_id).statements[0]
-    (seat,) = [seat for seat in panel.competent(statement) if seat.witness.kind == kind]
-    return seat.judge(statement.with_rhs(change(statement.rhs)), Run(brief=True)).result().evidence.outcome
+    jobs = [Job(statement.with_rhs(change(statement.rhs)))]
+    ((evidence,),) = pool.judge(jobs, Run(brief=True), wanted=lambda each, _: each == kind)
+    return evidence.outcome
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -45,18 +49,18 @@ def outcome(panel, kind, claim_id, change):
     ("kind", "error", "rejection"),
     [("symbolic", PPM, "refutes"), ("numeric", PPM, "doubts"), ("simulation", Rational(1, 20), "doubts")],
 )
-def test_each_witness_rejects_a_slightly_wrong_lemma_10(panel, kind, error, rejection, sign):
-    assert outcome(panel, kind, "eq-82", lambda rhs: rhs * (1 + sign * error)) == rejection
+def test_each_witness_rejects_a_slightly_wrong_lemma_10(pool, kind, error, rejection, sign):
+    assert outcome(pool, kind, "eq-82", lambda rhs: rhs * (1 + sign * error)) == rejection
 
 
 @pytest.mark.parametrize(
     "claim_id", ["eq-11", "eq-12", "eq-20", "eq-44", "eq-53", "eq-63", "eq-72", "eq-78", "eq-79"]
 )
-def test_one_part_in_a_million_is_caught(panel, claim_id):
-    assert outcome(panel, "symbolic", claim_id, lambda rhs: rhs * (1 + PPM)) == "refutes"
+def test_one_part_in_a_million_is_caught(pool, claim_id):
+    assert outcome(pool, "symbolic", claim_id, lambda rhs: rhs * (1 + PPM)) == "refutes"
     # Values can refute an exact statement. Of a limit they show only a trend.
     rejection = "refutes" if isinstance(find(claim_id).statements[0], Identity) else "doubts"
-    assert outcome(panel, "numeric", claim_id, lambda rhs: rhs * (1 + PPM)) == rejection
+    assert outcome(pool, "numeric", claim_id, lambda rhs: rhs * (1 + PPM)) == rejection
 
 
 @pytest.mark.parametrize(
@@ -64,10 +68,10 @@ def test_one_part_in_a_million_is_caught(panel, claim_id):
     # So slow a growth need not show as a clear trend, but the samples must not agree with it.
     [("symbolic", "supports", ["refutes"]), ("numeric", "agrees", ["doubts", "undecided"])],
 )
-def test_a_change_inside_the_error_term_holds_and_one_just_outside_does_not(panel, kind, inside, outside):
-    assert outcome(panel, kind, "eq-82", lambda rhs: rhs + 1000 * (1 + r) * n**-beta) == inside
-    assert outcome(panel, kind, "eq-82", lambda rhs: rhs + n ** (Rational(1, 10) - beta)) in outside
-    assert outcome(panel, kind, "eq-74", lambda rhs: rhs + kappa**2) == inside
+def test_a_change_inside_the_error_term_holds_and_one_just_outside_does_not(pool, kind, inside, outside):
+    assert outcome(pool, kind, "eq-82", lambda rhs: rhs + 1000 * (1 + r) * n**-beta) == inside
+    assert outcome(pool, kind, "eq-82", lambda rhs: rhs + n ** (Rational(1, 10) - beta)) in outside
+    assert outcome(pool, kind, "eq-74", lambda rhs: rhs + kappa**2) == inside
 
 
 @pytest.mark.parametrize(
@@ -80,8 +84,8 @@ def test_a_change_inside_the_error_term_holds_and_one_just_outside_does_not(pane
     ],
     ids=["far edge", "narrow ridge", "small box", "smooth spike"],
 )
-def test_an_error_on_a_small_part_of_the_domain_is_caught(panel, bump):
-    assert outcome(panel, "symbolic", "eq-74", lambda rhs: rhs * (1 + bump)) == "refutes"
+def test_an_error_on_a_small_part_of_the_domain_is_caught(pool, bump):
+    assert outcome(pool, "symbolic", "eq-74", lambda rhs: rhs * (1 + bump)) == "refutes"
 
 
 @pytest.mark.parametrize(
@@ -107,11 +111,11 @@ def test_an_error_on_a_small_part_of_the_domain_is_caught(panel, bump):
         ("post-isotropic-variance", "noise/(gamma-1)", "holds"),
     ],
 )
-def test_a_typed_formula_gets_the_right_verdict(panel, claim_id, formula, verdict):
-    assert try_formula(find(claim_id), formula, 1, Run(), panel).ruling.verdict == verdict
+def test_a_typed_formula_gets_the_right_verdict(pool, claim_id, formula, verdict):
+    assert try_formula(catalogue(), claim_id, formula, 1, Run(), pool).ruling.verdict == verdict
 
 
-def test_a_seeded_sample_of_mutants_is_refuted_and_rewritings_hold(panel):
+def test_a_seeded_sample_of_mutants_is_refuted_and_rewritings_hold(pool):
     ids = [
         "lemma-1",
         "lemma-10",
@@ -124,28 +128,29 @@ def test_a_seeded_sample_of_mutants_is_refuted_and_rewritings_hold(panel):
         "eq-75",
         "lemma-8",
     ]
-    mutation = runner.verify([*ids, "post-isotropic-bias"], Run(brief=True), panel, mutants=120)["mutation"]
-    assert mutation["mutants"] == 120
-    assert mutation["failed_checks"] == 0
+    mutation = runner.verify(
+        catalogue(), [*ids, "post-isotropic-bias"], Run(brief=True), pool, mutants=120
+    ).mutation
+    assert mutation.mutants == 120
+    assert mutation.failed_checks == 0
     # A survivor is proved true or left undecided, never passed on samples, and nine in ten are decided.
-    assert mutation["proved"] + mutation["undecided"] == len(mutation["survivors"])
-    assert mutation["undecided"] <= 12
-    assert mutation["rewritings_held"] == mutation["rewritings"] > 20
+    assert mutation.proved + mutation.undecided == len(mutation.survivors)
+    assert mutation.undecided <= 12
+    assert mutation.rewritings_held == mutation.rewritings > 20
 
 
 def changed(statement, kind):
     return [change(statement) for name, change in mutants(statement) if name == kind]
 
 
-def mutation_of(statement, panel):
+def mutation_of(statement, pool):
     """The record of all its mutants, as if it were a claim that holds."""
-    evidence = [{"claim": "mine", "line": 1, "kind": "symbolic"}]
-    claims, records = [Claim("mine", "", [statement])], [{"verdict": "holds", "evidence": evidence}]
-    return mutation_record(claims, records, Run(), panel, math.inf, lambda *_: None)
+    claims, records = [Claim("mine", "", [statement])], loaded(report([claim("mine")])).claims
+    return mutation_record(claims, records, Run(), pool, math.inf, lambda *_: None)
 
 
 def scripted(*names):
-    return Panel(60, [EntryPoint(name, f"support.unruly:{name}", "eigencheck.witnesses") for name in names])
+    return Pool(60, [EntryPoint(name, f"support.unruly:{name}", "eigencheck.witnesses") for name in names])
 
 
 def test_each_end_of_a_range_is_moved_and_is_closed():
@@ -189,45 +194,45 @@ def test_only_the_definitions_that_a_statement_rests_on_are_changed():
     assert q not in redefined
 
 
-def test_a_survivor_is_proved_true_and_says_what_changed(panel):
-    mutation = mutation_of(Inequality(x**2, x, Region((Range(x, high=Rational(1, 2)),)), "<"), panel)
-    assert mutation["undecided"] == 0
-    assert mutation["refuted"] + mutation["proved"] == mutation["mutants"]
-    widened = [each["reason"] for each in mutation["survivors"] if each["change"] == "wider range"]
+def test_a_survivor_is_proved_true_and_says_what_changed(pool):
+    mutation = mutation_of(Inequality(x**2, x, Region((Range(x, high=Rational(1, 2)),)), "<"), pool)
+    assert mutation.undecided == 0
+    assert mutation.refuted + mutation.proved == mutation.mutants
+    widened = [each.reason for each in mutation.survivors if each.change == "wider range"]
     assert widened
     assert all(reason.startswith("Assumed instead: 0 < x") for reason in widened)
 
 
-def test_a_variant_that_is_no_statement_is_skipped(panel):
+def test_a_variant_that_is_no_statement_is_skipped(pool):
     # n is declared positive, so its range can be neither widened nor closed.
-    mutation = mutation_of(Inequality(n + 1, n, Region((Range(n),)), ">"), panel)
-    assert "wider range" not in mutation["by_change"]
-    assert mutation["refuted"] > 0
+    mutation = mutation_of(Inequality(n + 1, n, Region((Range(n),)), ">"), pool)
+    assert "wider range" not in mutation.by_change
+    assert mutation.refuted > 0
 
 
 def exit_status(mutation):
-    return runner.exit_status({"claims": [], "mutation": mutation})
+    return runner.exit_status(replace(loaded(report([])), mutation=mutation))
 
 
 def test_a_mutant_that_agrees_with_its_samples_is_undecided():
-    with scripted("WITNESS") as panel:
-        mutation = mutation_of(Inequality(x**2, 0, Region((Range(x),)), ">"), panel)
-    assert mutation["undecided"] == mutation["mutants"] > 0
-    assert mutation["proved"] == 0
+    with scripted("WITNESS") as pool:
+        mutation = mutation_of(Inequality(x**2, 0, Region((Range(x),)), ">"), pool)
+    assert mutation.undecided == mutation.mutants > 0
+    assert mutation.proved == 0
     assert exit_status(mutation) == DONE
 
 
 def test_witnesses_that_disagree_on_a_mutant_fail_the_run():
-    with scripted("PROVER", "WITNESS") as panel:
-        mutation = mutation_of(find("eq-31").statements[0], panel)
-    assert mutation["refuted"] == 0
-    assert mutation["failed_checks"] == len(mutation["disagreements"]) > 0
-    assert exit_status(mutation | {"failed_rewritings": []}) == FAILED
+    with scripted("PROVER", "WITNESS") as pool:
+        mutation = mutation_of(find("eq-31").statements[0], pool)
+    assert mutation.refuted == 0
+    assert mutation.failed_checks == len(mutation.disagreements) > 0
+    assert exit_status(replace(mutation, failed_rewritings=[])) == FAILED
 
 
 def test_a_refuted_rewriting_fails_the_run():
-    with scripted("WITNESS") as panel:
-        mutation = mutation_of(find("eq-31").statements[0], panel)
-    assert {each["verdict"] for each in mutation["failed_rewritings"]} == {"refuted"}
-    assert mutation["failed_checks"] == 0
+    with scripted("WITNESS") as pool:
+        mutation = mutation_of(find("eq-31").statements[0], pool)
+    assert {each.verdict for each in mutation.failed_rewritings} == {"refuted"}
+    assert mutation.failed_checks == 0
     assert exit_status(mutation) == FAILED

@@ -5,7 +5,7 @@ import pytest
 from support.reports import PLOT, claim, evidence, refuted, report, sample
 
 from eigencheck.cli import main
-from eigencheck.report import pages, schema
+from eigencheck.report import loading, pages
 
 
 @pytest.fixture
@@ -173,7 +173,7 @@ def test_a_bad_file_is_refused_with_its_cause(run, tmp_path, content, cause):
 
 def test_a_missing_or_oversized_file_is_refused(run, monkeypatch):
     assert "absent.json" in run("absent.json")[1]
-    monkeypatch.setattr(schema, "MAX_BYTES", 100)
+    monkeypatch.setattr(loading, "MAX_BYTES", 100)
     assert "larger than the limit" in run("report.json", report=sample())[1]
 
 

@@ -9,10 +9,11 @@ import subprocess
 
 import numpy as np
 import pytest
-from support.reports import claim, sample
+from support.reports import claim, loaded, sample
 
 import eigencheck as ec
-from eigencheck.report.explorer import explorer
+from eigencheck.claims.catalogue import PAPERS
+from eigencheck.claims.more_is_better.explorer import explorer
 from eigencheck.report.pages import render
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -59,7 +60,8 @@ SETTINGS = [[2, 1.5, 0], [1.5, 2, 0.5], [1.5, 2, 3], [2, 3, 2]]
 def page():
     report = sample()
     report["claims"].append(claim("eq-82", statement=r"x = \frac{" + "a b " * 60 + "}{2}"))
-    return render(report)["report.html"]
+    report["papers"] = [report["papers"][0] | {"title": PAPERS[0].title}]
+    return render(loaded(report), PAPERS)["report.html"]
 
 
 @pytest.fixture(scope="module")

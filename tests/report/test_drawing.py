@@ -1,6 +1,5 @@
 import math
 import re
-from dataclasses import asdict
 from xml.etree import ElementTree
 
 import matplotlib
@@ -60,20 +59,20 @@ def numbers(path):
     ],
 )
 def test_a_point_lies_on_the_tick_that_names_its_value(scale, values, labels):
-    drawn = chart(asdict(Curves("", Axis("x"), Axis("y", scale), [Series("", X, values, "points")])))
+    drawn = chart(Curves("", Axis("x"), Axis("y", scale), [Series("", X, values, "points")]))
     ticks = {label: at for at, label in drawn["y"].ticks()}
     assert numbers(drawn["traces"][0]["points"])[1::2] == [ticks[label] for label in labels]
 
 
 def test_a_line_breaks_at_a_missing_value_and_a_bar_runs_off_a_log_axis():
     series = Series("", [1, 2, 3, 4, 5], [1, 2, None, 4, 5], "joined", [3, 0, 0, 0, 0])
-    (trace,) = chart(asdict(Curves("", Axis("x"), Axis("y", "log"), [series])))["traces"]
+    (trace,) = chart(Curves("", Axis("x"), Axis("y", "log"), [series]))["traces"]
     assert trace["line"].count("M") == 2
     assert numbers(trace["bars"])[1] == BOTTOM
 
 
 def test_a_heat_map_runs_from_dark_to_light_and_skips_what_it_cannot_show():
-    cells = chart(asdict(HEAT_MAP))["cells"]
+    cells = chart(HEAT_MAP)["cells"]
     assert [colour for colour, path in cells.items() if path] == ["#440154", "#fde725"]
 
 
@@ -89,7 +88,7 @@ PLOTS = st.builds(Curves, st.just(""), AXES, AXES, st.lists(SERIES, max_size=2))
 @given(PLOTS)
 def test_any_numbers_give_a_sound_drawing(plot):
     pictures = Pictures()
-    pictures.plot(asdict(plot))
+    pictures.plot(plot)
     (text,) = pictures.files().values()
     for path in ElementTree.fromstring(text).iterfind(".//{*}path"):
         assert not re.search("nan|inf|e[-+]", path.attrib["d"])

@@ -1,22 +1,26 @@
 import pytest
-from support.reports import claim, evidence, refuted, report, sample
+from support.reports import claim, evidence, loaded, refuted, report, sample
 
 from eigencheck.report.findings import Findings
 from eigencheck.report.graph import graphs
 
 
+def findings(document):
+    return Findings(loaded(document))
+
+
 def test_an_error_in_a_lemma_is_listed_and_counted_once():
-    found = Findings(sample())
-    assert [each["id"] for each in found.errata] == ["eq-80", "section-1-slip"]
+    found = findings(sample())
+    assert [each.id for each in found.errata] == ["eq-80", "section-1-slip"]
     assert found.totals == {"proved": 2, "simulated": 1, "refuted": 2, "definition": 1}
 
 
 def test_our_own_results_stay_out_of_the_totals_and_come_last():
-    found = Findings(
+    found = findings(
         report([claim("extra-limit", source="extra"), claim("x", source="other"), claim("eq-1")])
     )
     assert found.totals.total() == 2
-    assert found.sources == ["paper", "other", "extra"]
+    assert list(found.papers) == ["paper", "other", "extra"]
 
 
 def test_errata_are_ordered_by_consequence():
@@ -28,7 +32,7 @@ def test_errata_are_ordered_by_consequence():
         refuted("eq-3", ["eq-4"]),
         refuted("theorem-1", verdict="conditional"),
     ]
-    order = [each["id"] for each in Findings(report(claims)).errata]
+    order = [each.id for each in findings(report(claims)).errata]
     assert order == ["theorem-1", "eq-3", "eq-2", "section-1-remark", "eq-1", "post-slip"]
 
 
@@ -39,50 +43,66 @@ def test_errata_are_ordered_by_consequence():
         (["holds", "conditional"], "Yes, but Theorem 1 needs an added hypothesis."),
         (["conditional", "undecided"], "Not all could be decided."),
         (["refuted", "undecided"], "Not all of them."),
-        ([], "This run did not check them."),
+        ([], "No claim is named as one."),
     ],
 )
 def test_the_first_answer_follows_the_verdicts(verdicts, answer):
     claims = [claim(f"theorem-{place}", verdict=verdict) for place, verdict in enumerate(verdicts)]
-    assert Findings(report(claims)).main_answer == answer
+    assert findings(report(claims)).main_answer == answer
 
 
 def test_a_partial_run_does_not_vouch_for_every_theorem():
-    found = Findings(report([claim("theorem-1")], selection=["theorem-1"]))
+    found = findings(report([claim("theorem-1")], selection=["theorem-1"]))
     assert found.main_answer == "Those checked here do."
 
 
 def test_a_crash_is_not_hidden_by_the_same_witness_passing_another_line():
     checked = claim("eq-1", evidence=[evidence("eq-1", "crashed"), evidence("eq-1", line=2)])
-    found = Findings(report([checked]))
-    assert found.witnesses(checked) == [("symbolic", "crashed")]
-    assert found.alarms(checked) == ["the symbolic check crashed"]
+    found = findings(report([checked]))
+    assert found.witnesses(found.claims["eq-1"]) == [("symbolic", "crashed")]
+    assert found.alarms(found.claims["eq-1"]) == ["the symbolic check crashed"]
 
 
 def test_an_unconfirmed_correction_raises_an_alarm():
     wrong = refuted("eq-1")
     wrong["correction"] |= {"verdict": "undecided", "evidence": [evidence("eq-1", "timed-out")]}
-    assert Findings(report([wrong])).alarms(wrong) == [
+    found = findings(report([wrong]))
+    assert found.alarms(found.claims["eq-1"]) == [
         "the symbolic check of the correction timed out",
         "its correction is not confirmed",
     ]
 
 
 def test_a_lemma_comes_before_its_equations():
-    listed = Findings(sample()).sections("paper")["Section 1"]
-    assert [each["id"] for each in listed[2:5]] == ["lemma-7", "eq-79", "eq-80"]
+    listed = findings(sample()).sections("paper")["Section 1"]
+    assert [each.id for each in listed[2:5]] == ["lemma-7", "eq-79", "eq-80"]
 
 
 def test_a_hypothesis_that_a_theorem_already_has_is_not_shown_as_added():
     theorem = refuted("theorem-1", parts=["eq-5"], assumptions=["α > 1", "line 1: k > 1", "line 2: n > 1"])
     theorem["correction"]["assumptions"] = ["α > 1", "n > 1", "β > 1"]
-    assert Findings(report([claim("eq-5"), theorem])).changed_assumptions(theorem) == ([], ["β > 1"])
+    for stored in {"own_assumptions": ["α > 1", "n > 1"]}, {}:
+        found = findings(report([claim("eq-5"), theorem | stored]))
+        assert found.changed_assumptions(found.claims["theorem-1"]) == ([], ["β > 1"])
 
 
 def test_the_command_repeats_the_settings_and_quotes_the_id():
-    wrong = refuted("a; b")
-    command = Findings(report([wrong], profile="paper", seed=7)).command(wrong)
-    assert command == "eigencheck verify 'a; b' --profile paper --seed 7 --out reports/latest/recheck"
+    found = findings(report([refuted("a; b")], profile="paper", seed=7, paper="my paper.py"))
+    assert found.command(found.claims["a; b"]) == (
+        "eigencheck verify 'a; b' --paper 'my paper.py' --profile paper --seed 7 --out reports/latest/recheck"
+    )
+
+
+def test_another_papers_theorem_is_not_taken_for_the_first_ones():
+    found = findings(
+        report([claim("theorem-1"), refuted("post/theorem-1", source="post")]) | {"cited": {"eq-3": "extra"}}
+    )
+    assert found.main_answer == "Yes."
+    assert [*map(found.place, ("theorem-1", "post/theorem-1", "eq-3"))] == [
+        "Theorem 1",
+        "Theorem 1 (the post)",
+        "Equation 3 of “More”",
+    ]
 
 
 def edges(graph):
@@ -97,15 +117,15 @@ def test_a_graph_drops_implied_links_and_does_not_repeat_another():
         claim("eq-1", depends_on=["eq-2"]),
         claim("eq-2"),
     ]
-    first, second = graphs(Findings(report(claims)))
+    first, second = graphs(findings(report(claims)))
     assert edges(first) == {("theorem-1", "eq-1"), ("eq-1", "eq-2")}
     assert edges(second) == {("corollary-1", "theorem-2"), ("theorem-2", "eq-1")}
-    assert [box["claim"]["id"] for box in second.boxes if box["continued"]] == ["eq-1"]
+    assert [box["claim"].id for box in second.boxes if box["continued"]] == ["eq-1"]
 
 
 def test_boxes_lie_inside_the_graph_and_apart_even_with_a_cycle():
     claims = [claim(f"eq-{i}", depends_on=[f"eq-{(i * i + j) % 40}" for j in range(3)]) for i in range(40)]
-    (graph,) = graphs(Findings(report([claim("theorem-1", depends_on=[c["id"] for c in claims]), *claims])))
+    (graph,) = graphs(findings(report([claim("theorem-1", depends_on=[c["id"] for c in claims]), *claims])))
     assert len(graph.boxes) == 41
     for box in graph.boxes:
         assert 0 <= box["x"] <= graph.width - box["width"]

@@ -9,16 +9,24 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
-from support.reports import PLOT, claim, evidence, refuted, report, sample
+from support.reports import PLOT, claim, evidence, loaded, refuted, report, sample
 
 from eigencheck.claims.catalogue import CLAIMS
 from eigencheck.language.claim import typeset
 from eigencheck.report import font, pages
 from eigencheck.report.markup import environment
-from eigencheck.report.pages import render, write_report
+from eigencheck.verification.records import as_json
 
 MARKUP = r"""</script><blink>"' [a](b) ![c](d) `x` ``` $ & % # _ } \input{notes} | ^^"""
 KEYWORDS = {"verdict", "strength", "kind", "outcome", "type", "style", "scale"}
+
+
+def render(document):
+    return pages.render(loaded(document))
+
+
+def write_report(document, folder):
+    pages.write_report(loaded(document), folder)
 
 
 class Page(HTMLParser):
@@ -91,7 +99,10 @@ def test_a_repeated_plot_is_drawn_once(files):
 
 
 def test_the_json_is_the_report(files):
-    assert json.loads(files["report.json"]) == sample()
+    written = json.loads(files["report.json"])
+    assert written == as_json(loaded(sample())) == as_json(loaded(written))
+    assert written["claims"][0]["evidence"][0] == sample()["claims"][0]["evidence"][0] | {"run": 0}
+    assert not {"correction", "conjecture", "downstream"} & written["claims"][0].keys()
 
 
 @pytest.mark.usefixtures("without_font")

@@ -1,9 +1,11 @@
 """Small reports in the format of report.json, for the tests of its pages."""
 
 from dataclasses import asdict
+from pathlib import Path
 
 from eigencheck.plots import Axis, Curves, Series
-from eigencheck.verification.verdicts import RULES
+from eigencheck.report.loading import validated
+from eigencheck.verification.records import RULES, EvidenceRecord, Report
 
 PLOT = asdict(
     Curves(
@@ -19,6 +21,20 @@ COUNTEREXAMPLE = {
     "enclosures": {"κ": ["0.24", "0.25"]},
     "sequence": {"columns": ["n", "gap"], "rows": [["10", "1"], ["100", "10"]]},
 }
+
+PAPERS = [
+    {"id": "paper", "title": "A paper", "name": "the paper", "authors": ["Noether"], "source": "a journal"},
+    {"id": "post", "title": "A post", "name": "the post"},
+    {"id": "extra", "title": "More", "name": "our own results", "note": "They are ours.", "supplement": True},
+]
+
+
+def loaded(document, record=Report):
+    return validated(document, record, Path("report.json"))
+
+
+def loaded_evidence(*arguments, **fields):
+    return loaded(evidence(*arguments, **fields), EvidenceRecord)
 
 
 def evidence(claim_id, outcome="supports", kind="symbolic", **fields):
@@ -100,7 +116,7 @@ def report(claims, **run):
         "processor": "a processor",
         "selection": [],
     }
-    return {"schema": 1, "run": settings | run, "claims": claims}
+    return {"schema": 1, "run": settings | run, "papers": PAPERS, "claims": claims}
 
 
 def sample():

@@ -5,8 +5,10 @@ import time
 
 from eigencheck.errors import InputError
 from eigencheck.verification.evidence import Evidence, Kind, Outcome
-from eigencheck.verification.registry import find
+from eigencheck.verification.registry import catalogue
 from eigencheck.verification.witness import Witness
+
+find = catalogue().find
 
 
 def judge(statement, run):

@@ -3,15 +3,19 @@
 from itertools import product
 
 import pytest
-from support.reports import COUNTEREXAMPLE, claim, evidence, refuted
+from support.reports import COUNTEREXAMPLE, claim, evidence, loaded, loaded_evidence, refuted, report
 
+from eigencheck.verification.decision import decide, first_counterexample
 from eigencheck.verification.evidence import Kind, Outcome
-from eigencheck.verification.verdicts import best_counterexample, decide, rule_on_line
+from eigencheck.verification.verdicts import best_counterexample, rule_on_line
 
 
 def ruled(*outcomes):
     return rule_on_line(
-        [evidence("a", each, kind, summary=f"{kind}.") for kind, each in zip(Kind, outcomes, strict=False)]
+        [
+            loaded_evidence("a", each, kind, summary=f"{kind}.")
+            for kind, each in zip(Kind, outcomes, strict=False)
+        ]
     )
 
 
@@ -47,21 +51,27 @@ def test_an_undecided_verdict_says_all_that_was_tried():
 
 
 def test_a_trend_illustrates_only_a_line_that_is_refuted():
-    trend = evidence("a", "doubts", "numeric", counterexample=COUNTEREXAMPLE)
-    bare = evidence("a", "refutes", counterexample=COUNTEREXAMPLE | {"enclosures": {}, "sequence": None})
+    trend = loaded_evidence("a", "doubts", "numeric", counterexample=COUNTEREXAMPLE)
+    bare = loaded_evidence(
+        "a", "refutes", counterexample=COUNTEREXAMPLE | {"enclosures": {}, "sequence": None}
+    )
     assert best_counterexample([trend]) is None
-    assert best_counterexample([trend, bare])["kind"] == "numeric"
-    assert best_counterexample([trend, bare | {"line": 2}])["kind"] == "symbolic"
-    assert best_counterexample([trend, evidence("a", "refutes")])["kind"] == "symbolic"
-    assert best_counterexample([bare, evidence("a", "supports", "numeric")]) is None
+    assert best_counterexample([trend, bare]).kind == "numeric"
+    assert first_counterexample([[trend], [bare]]).kind == "symbolic"
+    assert best_counterexample([trend, loaded_evidence("a", "refutes")]).kind == "symbolic"
+    assert best_counterexample([bare, loaded_evidence("a", "supports", "numeric")]) is None
+
+
+def decided(record):
+    decide(run := loaded(report([record])))
+    return run.claims[0]
 
 
 @pytest.mark.parametrize(("outcome", "verdict"), [("supports", "conditional"), ("agrees", "refuted")])
 def test_a_claim_is_conditional_only_if_its_correction_holds(outcome, verdict):
     wrong = refuted("eq-1")
     wrong["correction"] |= {"added_hypothesis": True, "evidence": [evidence("eq-1", outcome, "numeric")]}
-    decide([wrong])
-    assert wrong["verdict"] == verdict
+    assert decided(wrong).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -77,6 +87,6 @@ def test_a_claim_is_conditional_only_if_its_correction_holds(outcome, verdict):
 )
 def test_a_result_of_ours_is_a_conjecture_while_its_samples_agree(name, second_line, is_conjecture):
     items = [evidence(name, "undecided"), evidence(name, "agrees", "numeric")]
-    guess = claim(name, lines=2, evidence=[*items, evidence(name, second_line, "numeric", line=2)])
-    decide([guess])
-    assert (guess["verdict"], guess.get("conjecture", False)) == ("undecided", is_conjecture)
+    items.append(evidence(name, second_line, "numeric", line=2))
+    guess = decided(claim(name, source="paper" if name == "eq-1" else "extra", lines=2, evidence=items))
+    assert (guess.verdict, guess.conjecture) == ("undecided", is_conjecture)

@@ -1,16 +1,17 @@
 """Lemma 10 with sliders. Its Python, for the first view, and its JavaScript are made from the claims."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.optimize import brentq
 from sympy import Expr, jscode, lambdify
 
-from ..claims.catalogue import CLAIMS
-from ..language.symbols import alpha, beta, r, relative_noise
-from ..plots import Axis
-from .charts import BOTTOM, LEFT, RIGHT, TOP, Scale, path
+from ...language.symbols import alpha, beta, r, relative_noise
+from ...plots import Axis
+from ...report.charts import BOTTOM, LEFT, RIGHT, TOP, Scale, path
+from . import CLAIMS
 
 START = {"alpha": 2.0, "beta": 3.2, "noise": 2.5}
 MAX_NOISE = 4
@@ -49,6 +50,7 @@ def explorer() -> dict[str, Any]:
     optima = np.array([_best_root(stationarity, noise) for noise in noises])
     best = _best_root(stationarity, START["noise"])
     return {
+        "script": Path(__file__).with_suffix(".js").read_text("utf-8"),
         "start": START,
         "scales": scales,
         "arguments": [symbol.name for symbol in arguments],
