@@ -41,7 +41,10 @@ class Catalogue:
         for each in references:
             names = (*(f"{owner}/{each}" for owner in (paper.id, *paper.cites)), each)
             if (name := next((x for x in names if x in self._ids), None)) is None:
-                advice = _nearest(each, [x.id for x in paper.claims]) or "another paper's needs `cites`"
+                advice = (
+                    _nearest(each, [x.id for x in paper.claims])
+                    or "if it is another paper's, name that in `cites`"
+                )
                 raise LocatedError(
                     f"{claim.location}: {claim.id} refers to the unknown id {each!r}; {advice}"
                 )

@@ -4,7 +4,7 @@ import re
 import sys
 import traceback
 from collections.abc import Sequence
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -98,7 +98,8 @@ def _run(file: str) -> dict[str, Any]:
     # Last on the path, so that a neighbour cannot stand in for a library, here or in a worker.
     sys.path.append(str(Path(file).resolve().parent))
     try:
-        with redirect_stdout(sys.stderr):
+        # Neither its printing nor a change of folder may disturb the report.
+        with redirect_stdout(sys.stderr), chdir("."):
             return run_path(file)
     except LocatedError:
         raise

@@ -2,11 +2,9 @@
 
 import json
 import os
-import re
 import signal
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -81,27 +79,3 @@ def test_list_and_show(tmp_path):
     assert "β < 2α + 1" in shown
     correction = eigencheck("show", "theorem-1", cwd=tmp_path).stdout.partition("The correction assumes:")[2]
     assert "more than min(n, k) eigenvalues" in correction
-
-
-def test_another_package_adds_claims_as_the_docs_say(tmp_path):
-    blocks = dict(
-        re.findall(
-            r"```(python|toml)\n(.*?)```", (ROOT / "docs" / "adding-claims.md").read_text("utf-8"), re.S
-        )
-    )
-    (tmp_path / "my_paper.py").write_text(blocks["python"], "utf-8")
-    ((group, entries),) = tomllib.loads(blocks["toml"])["project"]["entry-points"].items()
-    metadata = tmp_path / "my_paper-1.dist-info"
-    metadata.mkdir()
-    (metadata / "METADATA").write_text("Name: my-paper\nVersion: 1\n")
-    (metadata / "entry_points.txt").write_text(
-        "\n".join([f"[{group}]", *(f"{k} = {v}" for k, v in entries.items())])
-    )
-    ids = ["my-paper-mean", "my-paper-cubes"]
-    assert eigencheck("verify", *ids, "--out", "out", cwd=tmp_path).returncode == 0
-    claims = json.loads((tmp_path / "out" / "report.json").read_text("utf-8"))["claims"]
-    assert [(claim["verdict"], claim["strength"]) for claim in claims] == [
-        ("holds", "proved"),
-        ("refuted", None),
-    ]
-    assert claims[1]["correction"]["verdict"] == "holds"

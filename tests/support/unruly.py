@@ -29,6 +29,17 @@ def always(kind, outcome, applies):
     return Witness(kind, applies, lambda *_: Evidence(kind, outcome, "as scripted"))
 
 
+def whereabouts(statement, run):
+    """Says which process judged it, with what hash seed, and how many statements that process has seen."""
+    SEEN.append(statement)
+    if statement.rhs == 7:
+        SEEN[-1] = b"x" * 400_000_000
+        time.sleep(1.1)
+    return Evidence(Kind.NUMERIC, Outcome.AGREES, f"{os.getpid()} {hash('seed')} {len(SEEN)}")
+
+
+SEEN = []
+TELLER = Witness(Kind.NUMERIC, lambda _: True, whereabouts)
 WITNESS = Witness(Kind.NUMERIC, lambda _: True, judge)
 PROVER = always(Kind.SYMBOLIC, Outcome.SUPPORTS, lambda statement: statement.is_mathematical)
 SIMULATOR = always(Kind.SIMULATION, Outcome.SUPPORTS, lambda _: True)

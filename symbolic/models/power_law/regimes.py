@@ -28,7 +28,7 @@ _TRIAL = Trial(Symbol("threshold"))
 _LEARNED_TERM = (S.One, S.Zero, S.One)
 _FACTOR, _NOISE_FACTOR = (Dummy(name, positive=True) for name in ("w", "w_noise"))
 _RATE, _NOISE_RATE = (Dummy(name, positive=True) for name in ("theta", "theta_noise"))
-_RIDGE = Symbol("delta", positive=True)
+_RIDGE = s.declare("delta", r"\delta", "a ridge that stays fixed", positive=True)
 #: 1 − z/min(n, k), which is r when k = ∞.
 SPARE = s.r
 
