@@ -57,8 +57,12 @@ def everywhere(
     domain: Domain, work: Callable[[Domain], Result], depth: int = DEPTH
 ) -> list[tuple[Domain, Result]]:
     """The same, where the work must succeed in every case."""
+    return all_found(explore(domain, work, depth))
+
+
+def all_found(cases: Iterable[tuple[Domain, Result | Unknown]]) -> list[tuple[Domain, Result]]:
     found = []
-    for case, result in explore(domain, work, depth):
+    for case, result in cases:
         if isinstance(result, Unknown):
             raise result
         found.append((case, result))

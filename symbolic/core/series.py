@@ -12,6 +12,7 @@ from functools import cmp_to_key
 
 from sympy import Symbol
 
+from . import solver
 from .domain import Domain
 from .forms import Form, Operand
 from .monomials import ONE, VARIABLE, Base, Logarithm, Monomial, exponential_of, power_of
@@ -137,9 +138,18 @@ class Arithmetic:
         if not self._has_rates(exponent) or not any(-sign in signs(each) for _, each in slower):
             return True
         constant, slopes = self._in_rates(exponent)
-        return signs(constant) == {sign} and not any(
-            self._has_rates(each) or -sign in signs(each) for each in (constant, *slopes.values())
-        )
+        if any(map(self._has_rates, (constant, *slopes.values()))):
+            return False
+        is_plain = signs(constant) == {sign} and not any(-sign in signs(each) for each in slopes.values())
+        return is_plain or self._has_margin(exponent, sign)
+
+    def _has_margin(self, exponent: Form, sign: int) -> bool:
+        """Whether it keeps its sign up to the ends of the rates' range, where log N^θ/log N may tend."""
+        closed = [
+            (form, known | ZERO if self._has_rates(form) else known)
+            for form, known in self.domain.related_to(exponent, only_algebraic=True)
+        ]
+        return self.domain.solve([*closed, (exponent, ANY - {sign})], False, solver.QUICK) is False
 
     def _is_a_power(self, rate: Form) -> bool:
         """Whether the case has shown its quantity to be at most a power of N."""

@@ -19,15 +19,16 @@ from eigencheck.language.typesetting import plain
 from eigencheck.verification.evidence import Step
 
 from ...case import Case, formulas_of, limited
-from ...core.cases import domains, narrowed
+from ...core.cases import domains, everywhere, narrowed
 from ...core.domain import Domain
-from ...core.growth import LARGE, Node, Scale
+from ...core.growth import LARGE, PHASES, Node, Scale, moves
 from ...core.stops import Unknown
 from ...display import series_step
 from ...theorems import Theorem
 from .. import sum_bounds
 from . import best_constant
-from .optimum import ROOT, Optimum, optima
+from .noisy_optimum import noisy_optima
+from .optimum import ROOT, NearOptimum, Optimum, near_optima
 from .regimes import SPARE, Motion, State, Task, at_spare, at_threshold, noises, ridge_states
 from .sums import ON_THE_LAW, UNKNOWN_MODES, Moment
 from .writing import is_shifted_n, written
@@ -114,10 +115,12 @@ def _cases(statement: Statement, task: Task) -> Iterator[Case]:
         # The optimum is the same whatever the rule for the ridge, so statements share it.
         found = _optima(replace(task, setting=replace(setting, ridge="any")), tuple(noise.items()), motion)
         if isinstance(statement, Threshold):
-            yield from map(_of_threshold, {each.general: each for each in found}.values())
+            yield from map(_of_threshold, {each.general: each for each in map(_near, found)}.values())
             continue
         for optimum in found:
-            if optimum.kind == "inside" or not getattr(statement.setting, "interior", False):
+            if isinstance(optimum, Unknown):
+                raise optimum
+            if not getattr(statement.setting, "interior", False) or _near(optimum).kind == "inside":
                 yield from _with_optimum(statement, task, optimum, motion)
 
 
@@ -143,20 +146,37 @@ def _parameters(setting: PowerLaw, noise: Motion) -> list[Domain]:
 
 
 @lru_cache(maxsize=32)
-def _optima(task: Task, noise: tuple[tuple[Expr, Expr], ...], motion: Motion) -> list[Optimum]:
+def _optima(task: Task, noise: tuple[tuple[Expr, Expr], ...], motion: Motion) -> list[Optimum | Unknown]:
+    """The reasons why some part of the domain has none come last."""
     if task.one != 1:
         raise Unknown("the best ridge is expanded only in powers of n")
-    return [
-        each for domain in _parameters(task.setting, motion) for each in optima(task, dict(noise), domain)
-    ]
+    if task.setting.features != oo:
+        raise Unknown("the best ridge is known only with infinitely many features")
+    relative = written(at_spare(task, LARGE, S.Zero), dict(noise), task.setting.unfold(s.relative_noise))
+    found: list[Optimum | Unknown] = []
+    for domain in _parameters(task.setting, motion):
+        parts = everywhere(domain.with_symbols([LARGE, *PHASES]), partial(_grows, relative))
+        for part, is_noisy in parts:
+            found += (noisy_optima if is_noisy else near_optima)(task, dict(noise), part)
+    return sorted(found, key=lambda each: isinstance(each, Unknown))
 
 
-def optima_of(setting: PowerLaw) -> list[Optimum]:
+def _grows(expr: Expr, domain: Domain) -> bool:
+    return moves(expr) and Scale(domain).growth_of(expr) > 0
+
+
+def _near(optimum: Optimum | Unknown) -> NearOptimum:
+    if not isinstance(optimum, NearOptimum):
+        raise optimum if isinstance(optimum, Unknown) else Unknown("the best fitting ratio tends to 1")
+    return optimum
+
+
+def optima_of(setting: PowerLaw) -> list[NearOptimum]:
     ((noise, motion),) = noises(setting)
-    return _optima(Task(setting, UNKNOWN_MODES), tuple(noise.items()), motion)
+    return [*map(_near, _optima(Task(setting, UNKNOWN_MODES), tuple(noise.items()), motion))]
 
 
-def _of_threshold(optimum: Optimum) -> Case:
+def _of_threshold(optimum: NearOptimum) -> Case:
     """The best r tends to 0 just where the slope at 0 is not negative, a condition on the noise."""
     values = {**optimum.noise, s.critical_noise: optimum.threshold}
     return Case(
@@ -171,7 +191,7 @@ def _of_threshold(optimum: Optimum) -> Case:
 def _with_optimum(statement: Statement, task: Task, optimum: Optimum, motion: Motion) -> Iterator[Case]:
     others, is_known = {**optimum.noise, **optimum.values()}, True
     for node in set().union(*(formula.atoms(RootOrZero) for formula in formulas_of(statement))):
-        others[node], is_ours = optimum.solution_of(node.operand)
+        others[node], is_ours = _near(optimum).solution_of(node.operand)
         is_known = is_known and is_ours
     states = [optimum.state] if task.setting.ridge == "best" else _states(statement, task)
     for state in states:
@@ -214,7 +234,7 @@ def _in_state(
             steps=partial(_steps, statement, state, write, optimum),
             theorems=[Theorem.MELLIN, Theorem.MEAN_VALUE],
             finer=finer if state.finer else None,
-            lemmas=partial(best_constant.lemmas, optimum) if optimum and state.finer else None,
+            lemmas=partial(best_constant.lemmas, optimum) if isinstance(optimum, NearOptimum) and state.finer else None,
             large=state.large,
             limit="κ → 0" if state.n == oo else "n → ∞",
             drifting=whole.drifting,
@@ -237,7 +257,7 @@ def _label(
     label: dict[str, Any] = {plain(each): each for each in (*state.task.setting.fixed, *motion.fixed)}
     if state.task.first not in (ON_THE_LAW, UNKNOWN_MODES):
         label["first mode (λ, v²)"] = str(state.task.first)
-    if optimum and optimum.kind == "inside":
+    if isinstance(optimum, NearOptimum) and optimum.kind == "inside":
         label["r∗"] = ROOT
     if motion.drifting or motion.rates:
         path = {name: value for name, value in state.values().items() if value.has(*state.motion.symbols)}

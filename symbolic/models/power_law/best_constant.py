@@ -23,7 +23,7 @@ from ...core.domain import Domain
 from ...core.enclosures import accurate, exact
 from ...core.stops import Split, Unknown
 from ...display import readable, step
-from .optimum import ROOT, Optimum
+from .optimum import ROOT, NearOptimum
 from .regimes import SPARE
 
 t = declare("gap_ratio", "t", "(1 − r)/(1 − r∗)", positive=True)
@@ -65,7 +65,7 @@ class BestMultiple(NamedTuple):
     high_step: Step
 
 
-def lemmas(optimum: Optimum) -> Iterator[Lemma]:
+def lemmas(optimum: NearOptimum) -> Iterator[Lemma]:
     ratio, away = optimum.risk / optimum.risk.xreplace({SPARE: optimum.root}), SPARE - optimum.root
     parabola = _CURVATURE * away**2 / 2
     if _is_strongly_convex(optimum.risk, optimum.slope, optimum.general):

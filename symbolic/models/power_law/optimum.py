@@ -1,4 +1,4 @@
-"""The best ridge, derived from the definition of the risk.
+"""The best ridge, derived from the definition of the risk, where the noise is at most of the risk's order.
 
 1. As r → 1, in any regime, the risk outgrows its ridgeless value. So every minimiser stays away from 1.
 2. There the risk has a leading term f(r), uniformly, and its exact slope has one too, g(r).
@@ -6,6 +6,7 @@
 4. Near r∗ the exact slope has one root, which Newton's method expands. That is the rate of Theorem 2.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from eigencheck.language.operators import Slope
 from eigencheck.language.symbols import declare
 from eigencheck.verification.evidence import Step
 
-from ...core.cases import Result, assume, everywhere, is_empty, narrowed, shows, splits_on
+from ...core.cases import Result, all_found, assume, explore, is_empty, narrowed, shows, splits_on
 from ...core.domain import Domain
 from ...core.growth import LARGE, PHASES, Node, Scale, Trial, moves
 from ...core.implicit import derivative, root_of
@@ -64,12 +65,44 @@ class _RootApart(Node):
 
 
 @dataclass(frozen=True)
-class Optimum:
-    """On a domain where the risk rises from r = 0, or is flat there, or has its least value at r∗ > 0."""
+class Optimum(ABC):
+    """The best ridge on one domain of the parameters."""
 
     task: Task
     noise: Mapping[Expr, Expr]
     domain: Domain
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @cached_property
+    @abstractmethod
+    def state(self) -> State: ...
+
+    @abstractmethod
+    def steps(self) -> Iterator[Step]: ...
+
+    def values(self) -> dict[Expr, Expr]:
+        risk = self.task.setting.unfold(s.test)
+        ridgeless = at_spare(self.task, LARGE, S.Zero)
+        found = {
+            s.best_r: self.state.values()[s.r],
+            s.best_test: written(self.state, self.noise, risk),
+        }
+        if risk.has(s.relative_noise):
+            quiet, noisy = (
+                written(ridgeless, {s.relative_noise: each}, Slope(risk, s.r)) for each in (S.Zero, S.One)
+            )
+            if not with_sums(self.task, risk).diff(s.relative_noise).has(s.relative_noise):
+                found[s.critical_noise] = quiet / (quiet - noisy)
+        return {name: value.xreplace({LARGE: s.n}) for name, value in found.items()}
+
+
+@dataclass(frozen=True)
+class NearOptimum(Optimum):
+    """On a domain where the risk rises from r = 0, or is flat there, or has its least value at r∗ > 0."""
+
     kind: Literal["rises", "flat", "inside"]
     #: f and g, as formulas in `SPARE`, and the domain on which they were found.
     risk: Expr
@@ -95,24 +128,7 @@ class Optimum:
         if self.kind == "flat":
             # The minimiser is 0, or a root of the slope. Either way it is within this of 0.
             return at_spare(task, LARGE, _AtMost(written(ridgeless, self.noise, Slope(risk, s.r) / risk)))
-        trial = at_threshold(task, LARGE, _TRIAL)
-        residual = derivative(written(trial, self.noise, risk), _TRIAL)
-        return at_threshold(task, LARGE, root_of(_TRIAL, residual, task.threshold_near(LARGE * (1 - ROOT))))
-
-    def values(self) -> dict[Expr, Expr]:
-        risk = self.task.setting.unfold(s.test)
-        ridgeless = at_spare(self.task, LARGE, S.Zero)
-        found = {
-            s.best_r: self.state.values()[s.r],
-            s.best_test: written(self.state, self.noise, risk),
-        }
-        if risk.has(s.relative_noise):
-            quiet, noisy = (
-                written(ridgeless, {s.relative_noise: each}, Slope(risk, s.r)) for each in (S.Zero, S.One)
-            )
-            if not with_sums(self.task, risk).diff(s.relative_noise).has(s.relative_noise):
-                found[s.critical_noise] = quiet / (quiet - noisy)
-        return {name: value.xreplace({LARGE: s.n}) for name, value in found.items()}
+        return stationary_near(task, self.noise, task.threshold_near(LARGE * (1 - ROOT)))
 
     @property
     def threshold(self) -> Expr:
@@ -163,21 +179,25 @@ class Optimum:
         )
 
 
-def optima(task: Task, noise: Mapping[Expr, Expr], domain: Domain) -> Iterator[Optimum]:
+def stationary_near(task: Task, noise: Mapping[Expr, Expr], guess: Expr) -> State:
+    """At the one κ = guess · (1 + o(1)) where the risk's slope is zero."""
+    risk = written(at_threshold(task, LARGE, _TRIAL), noise, task.setting.unfold(s.test))
+    return at_threshold(task, LARGE, root_of(_TRIAL, derivative(risk, _TRIAL), guess))
+
+
+def near_optima(task: Task, noise: Mapping[Expr, Expr], domain: Domain) -> Iterator[NearOptimum]:
     """They cover the domain, which has only fixed parameters."""
-    if task.setting.features != oo:
-        raise Unknown("the best ridge is known only with infinitely many features")
     risk = task.setting.unfold(s.test)
     for state in far_states(task):
         ridgeless = at_spare(task, state.n, S.Zero)
         share = written(ridgeless, noise, risk) / written(state, noise, risk)
         if not all(
-            vanishes for _, vanishes in _uniformly(domain, state, partial(Scale.vanishes, expr=share))
+            vanishes for _, vanishes in _throughout(domain, state, partial(Scale.vanishes, expr=share))
         ):
             raise Unknown("the best fitting ratio is not shown to stay away from 1")
     near = near_states(task)
     exact = written(near, noise, risk), written(near, noise, Slope(risk, s.r))
-    for general, (f, g) in _uniformly(domain, near, partial(_leading_terms, *exact)):
+    for general, (f, g) in _throughout(domain, near, partial(_leading_terms, *exact)):
         if not shows(Gt((g / f).diff(SPARE), 0, evaluate=False), general):
             raise Unknown("the risk is not shown to have one minimum")
         at_zero = g.xreplace({SPARE: 0})
@@ -191,19 +211,25 @@ def optima(task: Task, noise: Mapping[Expr, Expr], domain: Domain) -> Iterator[O
         for kind, domains in parts.items():
             for part in domains:
                 if not is_empty(part, 0):
-                    yield Optimum(task, noise, part, kind, f, g, general)  # type: ignore[arg-type]
+                    yield NearOptimum(task, noise, part, kind, f, g, general)  # type: ignore[arg-type]
 
 
-def _uniformly(domain: Domain, state: State, work: Callable[[Scale], Result]) -> list[tuple[Domain, Result]]:
+def uniformly(
+    domain: Domain, state: State, work: Callable[[Scale], Result]
+) -> Iterator[tuple[Domain, Result | Unknown]]:
     """The work in each case of a regime, with results that do not depend on how its symbols move."""
     motion = state.motion
     (start,) = narrowed(domain.with_symbols([*motion.symbols, LARGE, *PHASES]), motion.conditions)
-    found = everywhere(
+    cases = explore(
         with_bounded_logarithms(start), lambda case: work(Scale(case, 1, motion.rates, motion.drifting))
     )
-    if any(splits_on(case, motion.drifting, start) or Scale(case).covers_only_powers for case, _ in found):
-        raise Unknown("the risk is not expanded uniformly in the ridge")
-    return found
+    for case, result in cases:
+        is_uniform = not (splits_on(case, motion.drifting, start) or Scale(case).covers_only_powers)
+        yield case, result if is_uniform else Unknown("the risk is not expanded uniformly in the ridge")
+
+
+def _throughout(domain: Domain, state: State, work: Callable[[Scale], Result]) -> list[tuple[Domain, Result]]:
+    return all_found(uniformly(domain, state, work))
 
 
 def _leading_terms(risk: Expr, slope: Expr, scale: Scale) -> tuple[Expr, Expr]:

@@ -136,13 +136,13 @@ def near_states(task: Task) -> State:
     return replace(at_spare(task, LARGE, SPARE), motion=motion, finer=finer)
 
 
-def far_states(task: Task) -> Iterator[State]:
+def far_states(task: Task, factor: Symbol = _FACTOR, rate: Symbol = _RATE) -> Iterator[State]:
     """As the fitting ratio tends to 1."""
-    few = at_threshold(task, _FACTOR * LARGE ** (1 + _RATE), LARGE**-s.alpha)
+    few = at_threshold(task, factor * LARGE ** (1 + rate), LARGE**-s.alpha)
     for state, motion in (
-        (replace(few, large=s.kappa ** (-1 / s.alpha)), Motion("r → 1 and κ → 0", (), (_FACTOR,), (_RATE,))),
-        (at_threshold(task, LARGE, _FACTOR), Motion("κ stays bounded, and away from 0", (), (_FACTOR,))),
-        (at_threshold(task, LARGE, _FACTOR * LARGE**_RATE), Motion("κ → ∞", (), (_FACTOR,), (_RATE,))),
+        (replace(few, large=s.kappa ** (-1 / s.alpha)), Motion("r → 1 and κ → 0", (), (factor,), (rate,))),
+        (at_threshold(task, LARGE, factor), Motion("κ stays bounded, and away from 0", (), (factor,))),
+        (at_threshold(task, LARGE, factor * LARGE**rate), Motion("κ → ∞", (), (factor,), (rate,))),
     ):
         share = state.learned / task.fewest(state.n)
         tests = () if task.setting.features == oo else (partial(_grows_as, share, (-1,)),)

@@ -23,7 +23,7 @@ State = dict[Symbol, Expr]
 #: Which of n and k the sum z reaches, at zero ridge or in the limit.
 Reached = tuple[Symbol, ...]
 
-#: By how much z falls short of those, at a ridge that is about to tend to 0.
+#: By how much z falls short of those, or else γ, at a ridge that is about to tend to 0.
 SHORTFALL = Dummy("shortfall", positive=True)
 GAMMA_AT_LIMIT = Auxiliary("gamma_0", positive=True)
 #: The limits in which γ grows without bound.
@@ -47,9 +47,10 @@ def reached_sizes(question: Question) -> list[Reached]:
 
 
 def may_run_out(question: Question) -> bool:
-    """Whether the rank may be at most min(n, k), in a limit that then takes γ to 0."""
+    """Whether the rank may be at most min(n, k), at zero ridge or in a limit that then takes γ to 0."""
     setting = question.setting
-    return setting.any_rank and not setting.ridgeless and question.limit in ("small-ridge", "many-samples")
+    limits = (None,) if setting.ridgeless else ("small-ridge", "many-samples")
+    return setting.any_rank and question.limit in limits
 
 
 def has_features(question: Question) -> bool:
@@ -82,6 +83,8 @@ def state_from(question: Question, reached: Reached, start: State, learned: Call
         state[gamma] = start[gamma] + 1 / LARGE
     elif limit:
         state[k if limit == "many-features" else n] = LARGE
+    elif not reached:
+        state[gamma] = SHORTFALL
     z = learned(state[gamma])
     if setting.ridgeless:
         state |= dict.fromkeys(reached, z + SHORTFALL)
