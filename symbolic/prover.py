@@ -87,8 +87,8 @@ def _in_family(statement: Statement, family: Iterable[Case], brief: bool) -> _Pr
             whole.parts += proof.parts
             whole.obstacle = whole.obstacle or proof.obstacle
     except Unknown as reason:
-        whole.obstacle = whole.obstacle or str(reason)
-    return whole if covers and (is_begun or whole.obstacle) else None
+        return replace(whole, obstacle=whole.obstacle or str(reason))
+    return whole if covers and is_begun else None
 
 
 def _in_case(statement: Statement, case: Case, may_prove: bool, brief: bool) -> _Proof:

@@ -182,16 +182,27 @@ def _changed_formulas(formula: Expr, swaps: tuple[Symbol, ...]) -> tuple[tuple[s
         if changed == formula or changed.has(sympy.nan, sympy.zoo):
             continue
         new_sums = changed.atoms(ModeSum, ModeIntegral) - formula.atoms(ModeSum, ModeIntegral)
-        if not any(map(_plainly_diverges, new_sums)):
+        if not any(map(_plainly_has_no_value, new_sums)):
             names.setdefault(changed, "summand" if new_sums else name)
     return tuple((name, changed) for changed, name in names.items())
 
 
-def _plainly_diverges(total: ModeSum | ModeIntegral) -> bool:
-    """Whether its terms fail to vanish with the modes. Such a mutant has no value to be right or wrong."""
+def _plainly_has_no_value(total: ModeSum | ModeIntegral) -> bool:
+    """Such a mutant is neither right nor wrong.
+
+    Its terms do not vanish with the modes, or have a pole among them, or grow at the start of an integral.
+    """
     size = sympy.Dummy(positive=True)
-    summand = total.operand.xreplace(dict.fromkeys(s.MODE_SYMBOLS, size))
-    return bool(summand.has(sympy.nan, sympy.zoo) or sympy.together(summand).xreplace({size: 0}) != 0)
+    summand = sympy.together(total.operand.xreplace(dict.fromkeys(s.MODE_SYMBOLS, size)))
+    if summand.has(sympy.nan, sympy.zoo) or summand.xreplace({size: 0}) != 0:
+        return True
+    top, bottom = sympy.fraction(summand)
+    factors = (factor.as_base_exp()[0] for factor in sympy.Mul.make_args(bottom))
+    if any((factor.diff(size) * factor.xreplace({size: 0})).is_negative for factor in factors):
+        return True
+    is_from_zero = isinstance(total, ModeIntegral) and total.args[1] == 0
+    is_rational = is_from_zero and summand.is_rational_function(size)
+    return bool(is_rational and sympy.degree(top, size) > sympy.degree(bottom, size))
 
 
 def _changes(formula: Expr, swaps: tuple[Symbol, ...]) -> Iterator[tuple[str, Expr]]:

@@ -1,5 +1,6 @@
 """The model of power laws, on known scaling laws, and against `predict`, which shares no code with it."""
 
+import numpy as np
 import pytest
 import sympy
 from sympy import Eq, Rational, S, Tuple
@@ -7,10 +8,11 @@ from sympy import Eq, Rational, S, Tuple
 import eigencheck as ec
 from eigencheck.checking import statement
 from eigencheck.claims.catalogue import CLAIMS
-from eigencheck.language.symbols import alpha, beta, kappa
+from eigencheck.language.symbols import alpha, beta, kappa, lam, v2
 from eigencheck.symbolic.core.cases import domains
 from eigencheck.symbolic.core.growth import LARGE, Scale
 from eigencheck.symbolic.models.power_law.sums import ON_THE_LAW, PowerSum, continuum
+from eigencheck.symbolic.models.power_law.terms import terms_of
 from eigencheck.symbolic.theorems import Theorem
 from eigencheck.symbolic.witness import WITNESS
 from eigencheck.verification.witness import Run
@@ -57,8 +59,18 @@ TRUE = [
     ("test - noise = O(1/log(n))", "delta = n/log(n)^(100*alpha), beta > 2"),
     ("z = pi/(alpha*sin(pi/alpha))*kappa^(-1/alpha) + O(1)", "delta = 9"),
     ("test = Theta(n^(-4))", "alpha = 12, beta = 5, delta = 0, noise = 0"),
+    ("test - noise = Theta(n^(-2/3))", "alpha = 2, beta = 3, delta = optimal, noise = 1"),
+    ("best_test - noise = Theta(n^((1 - beta)/beta))", "beta < 2*alpha + 1, noise > 0"),
+    ("best_test - noise = Theta(n^(-2*alpha/(2*alpha + 1)))", "beta > 2*alpha + 1, noise > 0"),
+    ("best_test - noise = Theta(n^(-4/3))", "alpha = 2, beta = 3, noise = 1/n"),
+    ("delta = Theta(n^(1 - alpha/beta))", "delta = optimal, noise = 1, beta < 2*alpha + 1"),
+    ("sum(lam^2/((lam + kappa)*(lam + 2*kappa))) ~ n*(2^(1 - 1/alpha) - 1)", "delta = 0"),
+    ("sum(lam^2/(lam^2 + kappa^2)) ~ n*cos(pi/(2*alpha))", "delta = 0"),
 ]
 FALSE = [
+    ("best_test - noise = Theta(n^((1 - beta)/beta))", "noise > 0"),
+    ("best_test - noise = Theta(n^(-4/5))", "alpha = 2, beta = 3, noise = Theta(1)"),
+    ("sum(lam^2/((lam + kappa)*(lam + 2*kappa))) ~ n*(1 - 1/alpha)", "delta = 0"),
     ("kappa = O(n^(-alpha))", ""),
     ("test = Theta(n^(-min(beta - 1, 2*alpha)))", "delta = 0, noise = 0"),
     ("test -> 0", "delta = O(n), noise = 0"),
@@ -102,12 +114,43 @@ def test_the_series_of_a_sum_matches_its_terms_added_up(target, first):
     """At α = 2, poles meet for β = 5 and 7."""
     (domain,) = domains([alpha, beta, LARGE], [Eq(alpha, 2), Eq(beta, target)])
     scale = Scale(domain, depth=3)
-    series = scale.expand(PowerSum(0, 1, 2, 1 / LARGE, first, 1))
+    series = scale.expand(PowerSum(0, 1, 2, 1 / LARGE, 1, first, 1))
     known = sum(domain.algebra.expr(c) * scale.formula(m) for m, c in series.terms.items())
     terms = [float(first[1] / (first[0] + S(1) / 1000) ** 2)]
     terms += [i**-target / (i**-2 + 1e-3) ** 2 for i in range(2, 200_000)]
     rest = 1e6 * 199_999.5 ** (1 - target) / (target - 1)
     assert float(known.subs(LARGE, 1000)) == pytest.approx(sum(terms) + rest, rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    "summand",
+    [
+        lam**2 / ((lam + kappa) * (lam + 2 * kappa)),
+        kappa**2 * v2 / ((lam + kappa) ** 2 * (2 * lam + 3 * kappa)),
+        lam**2 * v2 / ((lam + kappa) * (lam + kappa / 2) * (lam + 3 * kappa)),
+        lam**3 / (lam**2 + kappa**2),
+        kappa * v2 / (lam**2 + kappa),
+        sympy.sqrt(lam) * v2 / (sympy.sqrt(lam) + kappa) ** 2,
+    ],
+    ids=str,
+)
+def test_a_sum_with_other_poles_matches_its_terms_added_up(summand):
+    (domain,) = domains([alpha, beta, LARGE], [Eq(alpha, 2), Eq(beta, 5)])
+    scale, terms = Scale(domain, depth=5), terms_of(summand)
+    formula = sum(c * PowerSum(*term, Tuple(2, 3), 1) for c, *term in terms).xreplace({kappa: 1 / LARGE})
+    known = sum(domain.algebra.expr(c) * scale.formula(m) for m, c in scale.expand(formula).terms.items())
+    i = np.arange(2.0, 10**6)
+    added = sympy.lambdify((lam, v2, kappa), summand)(np.r_[2, i**-2], np.r_[3, i**-5], 1e-4).sum()
+    assert float(known.subs(LARGE, 10**4)) == pytest.approx(added, rel=1e-7)
+
+
+@pytest.mark.parametrize(("a", "b", "power"), [(2, 3, "2/3"), (3, 2, "1/2"), (2, 7, "4/5")])
+def test_the_least_risk_with_noise_has_the_constant_that_a_search_finds(a, b, power):
+    task, n = ec.Task.powerlaw(a, b, noise=1), 1e12
+    excess = ec.optimal_ridge(task, n).test - 1
+    found = judged(f"(best_test - noise)*n^({power}) -> 0", f"alpha = {a}, beta = {b}, noise = 1")
+    limit, _ = found.counterexample.enclosures["its coefficient"]
+    assert float(limit) == pytest.approx(excess * n ** float(S(power)), rel=0.01)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
-from sympy import Add, Dummy, Eq, Expr, Gt, Le, Lt, S, Symbol, Tuple, oo
+from sympy import Add, Dummy, Eq, Expr, Gt, Le, Lt, Rational, S, Symbol, Tuple, oo
 
 from eigencheck.language import symbols as s
 from eigencheck.language.extras import ExactPowerLaw, ExactSums
@@ -41,6 +41,8 @@ _TARGETS = {"rough": Lt(s.beta, _EDGE), "edge": Eq(s.beta, _EDGE), "smooth": Gt(
 _SMALL = Dummy("h", nonnegative=True)
 _OFF_THE_LAW = Tuple(2, 3)
 _MOST_SUMS_SHOWN = 3
+#: A noise that is known only by its order has no one best ridge. One path, with this power of n, can refute.
+_SAMPLE_RATE = Rational(1, 8)
 
 
 def families(statement: Statement) -> Iterator[Iterator[Case]]:
@@ -109,19 +111,26 @@ def _cases(statement: Statement, task: Task) -> Iterator[Case]:
             for domain in _parameters(setting, motion):
                 for state in _states(statement, task):
                     yield from _in_state(statement, state, noise, motion, domain)
-            continue
-        if motion.drifting:
+        elif motion.drifting:
+            path = dict.fromkeys(motion.drifting, S.One) | dict.fromkeys(motion.rates, _SAMPLE_RATE)
+            along = {name: value.xreplace(path | {LARGE: s.n}) for name, value in noise.items()}
+            yield from limited(_at_optima(statement, task, along, Motion()), proves=False)
             raise Unknown("the best ridge is known only where the noise is a given formula")
-        # The optimum is the same whatever the rule for the ridge, so statements share it.
-        found = _optima(replace(task, setting=replace(setting, ridge="any")), tuple(noise.items()), motion)
-        if isinstance(statement, Threshold):
-            yield from map(_of_threshold, {each.general: each for each in map(_near, found)}.values())
-            continue
-        for optimum in found:
-            if isinstance(optimum, Unknown):
-                raise optimum
-            if not getattr(statement.setting, "interior", False) or _near(optimum).kind == "inside":
-                yield from _with_optimum(statement, task, optimum, motion)
+        else:
+            yield from _at_optima(statement, task, noise, motion)
+
+
+def _at_optima(statement: Statement, task: Task, noise: dict[Expr, Expr], motion: Motion) -> Iterator[Case]:
+    # The optimum is the same whatever the rule for the ridge, so statements share it.
+    found = _optima(replace(task, setting=replace(task.setting, ridge="any")), tuple(noise.items()), motion)
+    if isinstance(statement, Threshold):
+        yield from map(_of_threshold, {each.general: each for each in map(_near, found)}.values())
+        return
+    for optimum in found:
+        if isinstance(optimum, Unknown):
+            raise optimum
+        if not getattr(statement.setting, "interior", False) or _near(optimum).kind == "inside":
+            yield from _with_optimum(statement, task, optimum, motion)
 
 
 def _states(statement: Statement, task: Task) -> Iterator[State]:
@@ -217,6 +226,8 @@ def _in_state(
     if task.setting.features != oo:
         tests += (partial(_has_many_features, write(s.k)),)
 
+    lemmas = partial(best_constant.lemmas, optimum) if isinstance(optimum, NearOptimum) else None
+
     def finer() -> Iterator[Case]:
         for each in state.finer:
             yield from _in_state(statement, each, others, motion, domain, optimum)
@@ -234,7 +245,7 @@ def _in_state(
             steps=partial(_steps, statement, state, write, optimum),
             theorems=[Theorem.MELLIN, Theorem.MEAN_VALUE],
             finer=finer if state.finer else None,
-            lemmas=partial(best_constant.lemmas, optimum) if isinstance(optimum, NearOptimum) and state.finer else None,
+            lemmas=lemmas if state.finer else None,
             large=state.large,
             limit="κ → 0" if state.n == oo else "n → ∞",
             drifting=whole.drifting,
@@ -259,6 +270,8 @@ def _label(
         label["first mode (λ, v²)"] = str(state.task.first)
     if isinstance(optimum, NearOptimum) and optimum.kind == "inside":
         label["r∗"] = ROOT
+    if optimum:
+        label |= {plain(name): value for name, value in optimum.noise.items() if value.has(s.n)}
     if motion.drifting or motion.rates:
         path = {name: value for name, value in state.values().items() if value.has(*state.motion.symbols)}
         moving = {name: value for name, value in others.items() if value.has(*motion.drifting)}

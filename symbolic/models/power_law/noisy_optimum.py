@@ -49,8 +49,8 @@ class NoisyOptimum(Optimum):
 
     def steps(self) -> Iterator[Step]:
         yield Step(
-            "While r stays away from 1 the risk falls with the ridge, and while κ stays away from 0 it is not "
-            "least. Between those its exact slope has one root, which Newton's method expands."
+            "While r stays away from 1 the risk falls with the ridge, and while κ stays away from 0 it is "
+            "not least. Between those its exact slope has one root, which Newton's method expands."
         )
 
 

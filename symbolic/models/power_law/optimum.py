@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Literal
 
-from sympy import Dummy, Expr, Gt, Lt, S, Symbol, oo
+from sympy import Dummy, Expr, Gt, Lt, S, Symbol
 
 from eigencheck.language import symbols as s
 from eigencheck.language.operators import Slope

@@ -49,7 +49,7 @@ class Task:
 
     def learned(self, threshold: Expr) -> Expr:
         """z"""
-        return PowerSum(*_LEARNED_TERM, threshold, self.first, self.one)
+        return PowerSum(*_LEARNED_TERM, threshold, 1, self.first, self.one)
 
     def threshold_near(self, learned: Expr) -> Expr:
         """About the γ at which z is so large."""

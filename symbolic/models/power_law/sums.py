@@ -11,14 +11,13 @@ from functools import cache
 from typing import Any
 
 import sympy
-from sympy import Add, Dummy, Expr, S, Symbol, Tuple, binomial, log, polygamma
+from sympy import Add, Expr, S, Tuple, binomial, log, polygamma
 
 from eigencheck.language.operators import ModeSum
-from eigencheck.language.summands import Term, UnsupportedSummand, split
-from eigencheck.language.symbols import alpha, beta, kappa, lam, v2
-from eigencheck.language.typesetting import plain
+from eigencheck.language.summands import Term
+from eigencheck.language.symbols import alpha, beta, lam, v2
 
-from ...core.growth import Node, Scale, moves
+from ...core.growth import Node, Scale
 from ...core.series import Series
 from ...core.signs import POSITIVE
 from ...core.stops import Unknown
@@ -27,8 +26,6 @@ from ...theorems import Theorem, use
 
 #: λ and v² of the first mode, with all others on the power law. Or any finite number of unknown modes.
 ON_THE_LAW, UNKNOWN_MODES = Tuple(1, 1), Tuple()
-
-_POLE, _OUTER = Dummy("pole", positive=True), Dummy("outer", positive=True)
 
 
 class Moment(Node):
@@ -48,12 +45,12 @@ class FixedSum(Node):
     is_positive = True
 
     def _latex(self, printer: Any) -> str:
-        a, b, m, threshold = self.args
-        return str(printer._print(ModeSum(lam**a * v2**b / (lam + threshold) ** m)))
+        a, b, m, threshold, d = self.args
+        return str(printer._print(ModeSum(lam ** (a * d) * v2**b / (lam**d + threshold) ** m)))
 
 
 class PowerSum(Node):
-    """`PowerSum(a, b, m, κ, first, one)` is Σ λ^a (v²)^b/(λ + κ)^m.
+    """`PowerSum(a, b, m, κ, d, first, one)` is Σ μ^a (v²)^b/(μ + κ)^m, where μ = λ^d is a power law too.
 
     `one` equals 1. It multiplies the term ζ(0), so that a caller can keep n + 1/2 from being expanded.
     """
@@ -65,9 +62,9 @@ class PowerSum(Node):
         return -m * PowerSum(a, b, m + 1, threshold, *rest) * threshold.diff(variable)
 
     def expansion(self, scale: Scale) -> Series:
-        a, b, m, threshold, *_ = self.args
+        a, b, m, threshold, d, *_ = self.args
         domain = scale.domain
-        if domain.sign(domain.value(alpha * a + beta * b - 1)) <= 0:
+        if domain.sign(domain.value(alpha * d * a + beta * b - 1)) <= 0:
             raise Unknown("a sum diverges for some α and β")
         if m == 0:
             return scale.expand(self._moment(a, scale))
@@ -83,27 +80,28 @@ class PowerSum(Node):
             )
             return scale.up_to(Add(*terms), threshold ** -(m + count))
         _, centre, small = scale.parts(scale.expand(threshold))
-        fixed = (FixedSum(a, b, m + j, domain.algebra.expr(centre)) for j in range(count))
+        fixed = (FixedSum(a, b, m + j, domain.algebra.expr(centre), d) for j in range(count))
         return scale.taylor((domain.value(binomial(-m, j) * each) for j, each in enumerate(fixed)), small)
 
     def _at_small(self, scale: Scale) -> Series:
-        a, b, m, threshold, *_ = self.args
+        a, b, m, threshold, d, *_ = self.args
         domain, terms = scale.domain, []
         use(Theorem.MELLIN, domain)
-        power, constant = continuum(a, b, m)
+        power, constant = continuum(a, b, m, d)
         for j in range(scale.depth + 1):
             place = domain.sign(domain.value(power - j))
             order = threshold**j * (log(threshold) if place == 0 else 1)
             if j == scale.depth:
                 break
             # Where the two poles meet, their residue has a logarithm.
-            multiple = self._moment(a - m - j, scale) if place else self._meeting(j) - log(threshold) / alpha
+            multiple = self._moment(a - m - j, scale) if place else self._meeting(j)
             terms.append(binomial(-m, j) * multiple * threshold**j)
             constant = constant if place else S.Zero
         return scale.up_to(Add(*terms, constant * threshold**power if place < 0 else 0), order)
 
     def _moment(self, p: Expr, scale: Scale) -> Expr:
-        _, b, _, _, first, one = self.args
+        _, b, _, _, d, first, one = self.args
+        p *= d
         if p == b == 0:
             return sympy.zeta(0) * one
         if first != UNKNOWN_MODES:
@@ -112,68 +110,32 @@ class PowerSum(Node):
         return (PositiveMoment if converges else Moment)(p, b)
 
     def _meeting(self, j: int) -> Expr:
-        a, b, m, _, first, _ = self.args
-        if first == UNKNOWN_MODES:
-            return Moment(a - m - j, b)
-        change = first[0] ** (a - m - j) * first[1] ** b - 1
-        return sympy.EulerGamma + (polygamma(0, j + 1) - polygamma(0, m + j)) / alpha + change
+        a, b, m, threshold, d, first, _ = self.args
+        p = (a - m - j) * d
+        is_known = first != UNKNOWN_MODES
+        finite_part = sympy.EulerGamma + first[0] ** p * first[1] ** b - 1 if is_known else Moment(p, b)
+        return finite_part + (polygamma(0, j + 1) - polygamma(0, m + j) - log(threshold)) / (alpha * d)
 
 
 class PowerIntegral(Node):
-    """`PowerIntegral(a, b, m, κ)` is the integral of the same term over i > 0."""
+    """`PowerIntegral(a, b, m, κ, d)` is the integral of the same term over i > 0."""
 
     is_positive = moves = True
 
     def _eval_derivative(self, variable: Expr) -> Expr:
-        a, b, m, threshold = self.args
-        return -m * PowerIntegral(a, b, m + 1, threshold) * threshold.diff(variable)
+        a, b, m, threshold, d = self.args
+        return -m * PowerIntegral(a, b, m + 1, threshold, d) * threshold.diff(variable)
 
     def expansion(self, scale: Scale) -> Series:
-        a, b, m, threshold = self.args
-        power, constant = continuum(a, b, m)
+        a, b, m, threshold, d = self.args
+        power, constant = continuum(a, b, m, d)
         if m <= 0 or any(scale.domain.sign(scale.domain.value(each)) <= 0 for each in (-power, m + power)):
             raise Unknown("an integral diverges for some α and β")
         return scale.expand(constant * threshold**power)
 
 
 @cache
-def continuum(a: Expr, b: Expr, m: Expr) -> tuple[Expr, Expr]:
+def continuum(a: Expr, b: Expr, m: Expr, d: Expr = S.One) -> tuple[Expr, Expr]:
     """p and c, where the term's integral over i is c κ^p. With y = κ i^α it is a Mellin transform."""
-    return continuum_power(Term(a, b, m), {}), continuum_factor(Term(a, b, m), {})
-
-
-def terms_of(summand: Expr) -> list[tuple[Expr, Expr, Expr, Expr, Expr]]:
-    """As a sum of coefficient · λ^a (v²)^b/(λ + pole)^m, in that order, for one pole."""
-    nodes = {node: Dummy(positive=True) for node in summand.atoms(Node)}
-    hidden = summand.xreplace(nodes)
-    lines = {
-        base: sympy.cancel(base.subs(lam, 0) / base.diff(lam))
-        for part in sympy.Mul.make_args(sympy.together(hidden))
-        for base, exponent in [part.as_base_exp()]
-        if not (exponent.is_Integer and exponent > 0) and _is_line(base)
-    }
-    pole = next(iter(lines.values()), kappa)
-    if pole != kappa:
-        if len(set(lines.values())) > 1 or moves(pole):
-            raise Unknown("a summand has more than one pole")
-        changes = {base: base.diff(lam) * (lam + _POLE) for base in lines}
-        hidden = sympy.together(hidden).xreplace(changes).xreplace({kappa: _OUTER}).xreplace({_POLE: kappa})
-    try:
-        terms = split(hidden)
-    except UnsupportedSummand as reason:
-        raise Unknown(f"the sum of {plain(summand)} has no known expansion") from reason
-    shown: dict[Symbol, Expr] = {dummy: node for node, dummy in nodes.items()}
-    found = []
-    for coefficient, term in terms:
-        restored = coefficient.xreplace({kappa: pole, _OUTER: kappa}).xreplace(shown)
-        a, b, m = term.lam_power, term.v2_power, term.pole_order
-        if m.is_Integer and m < 0:
-            parts = ((binomial(-m, j) * pole ** (-m - j), a + j) for j in range(1 - m))
-            found += [(restored * factor.xreplace(shown), power, b, S.Zero, S.One) for factor, power in parts]
-        else:
-            found.append((restored, a, b, m, pole.xreplace(shown) if m else S.One))
-    return found
-
-
-def _is_line(base: Expr) -> bool:
-    return bool(base.is_Add and base.is_polynomial(lam) and base.has(lam) and not base.diff(lam).has(lam))
+    steeper = {alpha: alpha * d}
+    return continuum_power(Term(a, b, m), steeper), continuum_factor(Term(a, b, m), steeper)

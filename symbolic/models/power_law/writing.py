@@ -10,7 +10,8 @@ from eigencheck.language.operators import ModeIntegral, ModeSum, Slope
 
 from ...core.stops import Unknown
 from .regimes import State, Task, at_spare
-from .sums import PowerIntegral, PowerSum, terms_of
+from .sums import PowerIntegral, PowerSum
+from .terms import terms_of
 
 _OF_THE_OPTIMUM = (s.best_r, s.best_test)
 
