@@ -113,7 +113,8 @@ def best_multiple(risk: Expr, slope: Expr) -> BestMultiple:
     ratio = (risk / risk.xreplace({SPARE: _ANY_ROOT})).xreplace({relative_noise: noise})
 
     worst = WORST | {_ANY_ROOT: WORST[ROOT]}
-    if noise.xreplace(worst) != 0 or not all(each.xreplace(worst) for each in ranges):
+    # SymPy would write out a power of these long fractions, and never finish.
+    if not (all(each.xreplace(worst) for each in ranges) and shows(_zero(noise), domain.at(worst))):
         raise Unknown("the worst point is not a task")
     at_worst = accurate((ratio - 1) / (_CURVATURE * (SPARE - _ANY_ROOT) ** 2), worst)
     low = Rational(int(exact(at_worst.upper()) * 10**_DECIMALS), 10**_DECIMALS)
