@@ -23,7 +23,7 @@ from ...core.domain import Domain
 from ...core.enclosures import accurate, exact
 from ...core.stops import Split, Unknown
 from ...display import readable, step
-from .optimum import ROOT, Optimum
+from .optimum import ROOT, NearOptimum
 from .regimes import SPARE
 
 t = declare("gap_ratio", "t", "(1 − r)/(1 − r∗)", positive=True)
@@ -65,7 +65,7 @@ class BestMultiple(NamedTuple):
     high_step: Step
 
 
-def lemmas(optimum: Optimum) -> Iterator[Lemma]:
+def lemmas(optimum: NearOptimum) -> Iterator[Lemma]:
     ratio, away = optimum.risk / optimum.risk.xreplace({SPARE: optimum.root}), SPARE - optimum.root
     parabola = _CURVATURE * away**2 / 2
     if _is_strongly_convex(optimum.risk, optimum.slope, optimum.general):
@@ -113,7 +113,8 @@ def best_multiple(risk: Expr, slope: Expr) -> BestMultiple:
     ratio = (risk / risk.xreplace({SPARE: _ANY_ROOT})).xreplace({relative_noise: noise})
 
     worst = WORST | {_ANY_ROOT: WORST[ROOT]}
-    if noise.xreplace(worst) != 0 or not all(each.xreplace(worst) for each in ranges):
+    # SymPy would write out a power of these long fractions, and never finish.
+    if not (all(each.xreplace(worst) for each in ranges) and shows(_zero(noise), domain.at(worst))):
         raise Unknown("the worst point is not a task")
     at_worst = accurate((ratio - 1) / (_CURVATURE * (SPARE - _ANY_ROOT) ** 2), worst)
     low = Rational(int(exact(at_worst.upper()) * 10**_DECIMALS), 10**_DECIMALS)
