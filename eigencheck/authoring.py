@@ -25,12 +25,13 @@ def as_tests(file: str | os.PathLike[str]) -> object:
     import pytest
 
     from .check_result import explained
-    from .verification import registry, runner
+    from .papers import catalogue
+    from .verification import runner
     from .verification.pool import Pool
     from .verification.verdicts import DONE, Verdict, exit_code
     from .verification.witness import Run
 
-    catalogue = registry.catalogue(str(Path(sys._getframe(1).f_code.co_filename).parent / file))
+    listed = catalogue(str(Path(sys._getframe(1).f_code.co_filename).parent / file))
 
     @cache
     def pool(config: pytest.Config) -> Pool:
@@ -38,12 +39,12 @@ def as_tests(file: str | os.PathLike[str]) -> object:
         config.add_cleanup((shared := Pool(runner.TIME_LIMITS["quick"])).__exit__)
         return shared
 
-    @pytest.mark.parametrize("claim_id", [claim.id for claim in catalogue.select()])
+    @pytest.mark.parametrize("claim_id", [claim.id for claim in listed.select()])
     def test(claim_id: str, pytestconfig: pytest.Config) -> None:
-        report = runner.verify(catalogue, [claim_id], Run(), pool(pytestconfig))
+        report = runner.verify(listed, [claim_id], Run(), pool(pytestconfig))
         claim = next(each for each in report.claims if each.id == claim_id)
         if exit_code(claim.verdict, claim.disagreement) != DONE:
-            heading = f"{catalogue.claims[claim_id].location}: {claim.verdict}: {claim.title}"
+            heading = f"{listed.claims[claim_id].location}: {claim.verdict}: {claim.title}"
             pytest.fail("\n".join([heading, *explained(claim)]), pytrace=False)
         if claim.verdict is not Verdict.HOLDS:
             pytest.skip(claim.reason or "It is a definition.")

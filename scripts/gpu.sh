@@ -2,7 +2,7 @@
 # Runs the tests of all JAX code, the GPU benchmarks and the paper profile's simulations, with no network.
 # It leaves reports/latest/gpu/report.json, which `eigencheck report` merges into a full report.
 #
-# PYTHON (or python3) needs JAX with CUDA, NumPy, SciPy, SymPy, Typer, rich, psutil, threadpoolctl, Matplotlib,
+# PYTHON (or python3) needs JAX with CUDA, NumPy, SciPy, SymPy, Typer, rich, psutil, joblib, threadpoolctl, Matplotlib,
 # setuptools, pytest, pytest-benchmark, pytest-xdist and Hypothesis. Nothing is installed into it.
 # Arguments choose among the steps `tests`, `benchmarks` and `simulations`.
 # DEVICE=cpu PROFILE=quick rehearses them without a GPU.

@@ -39,8 +39,8 @@ def test_only_the_top_layer_imports_a_witness(folder):
     "folder", ["eigencheck/language", "eigencheck/verification", "eigencheck/report", "symbolic", "numeric"]
 )
 def test_the_engine_knows_no_paper(folder):
-    # The modules at the top that read typed text know the built-in models, so they count as claims too.
-    forbidden = {"claims", "check_models", "checking", "authoring"}
+    # These modules at the top load claims, so importing one of them would do so too.
+    forbidden = {"claims", "check_models", "checking", "authoring", "papers"}
     for path in (ROOT / folder).rglob("*.py"):
         assert not [name for name in imported_names(path) if {*name.split(".")[:2]} & forbidden], path
 
@@ -55,7 +55,8 @@ def test_importing_everything_changes_no_global_setting():
 import sys, eigencheck, eigencheck.cli
 assert not {"jax", "sympy"} & sys.modules.keys()
 import jax, mpmath
-from eigencheck.verification.registry import catalogue, witness_entry_points
+from eigencheck.verification.registry import witness_entry_points
+from eigencheck.papers import catalogue
 [getattr(eigencheck, name) for name in eigencheck.__all__]
 catalogue(), [x.load() for x in witness_entry_points()]
 assert (mpmath.mp.dps, mpmath.iv.dps, jax.config.jax_enable_x64) == (15, 15, False)

@@ -16,7 +16,7 @@ ClaimId = Annotated[str, typer.Argument(metavar="ID", help="Such as eq-74 or lem
 
 def list_claims(paper: PaperOption = None) -> None:
     """List the claims, in the order of their sources."""
-    from ..verification.registry import catalogue
+    from ..papers import catalogue
 
     claims = catalogue(paper).select()
     width = max(len(claim.id) for claim in claims)
@@ -27,7 +27,7 @@ def list_claims(paper: PaperOption = None) -> None:
 def show(claim_id: ClaimId, paper: PaperOption = None) -> None:
     """Show one claim, with its symbols and assumptions."""
     from ..language.parsing import names_in
-    from ..verification.registry import catalogue
+    from ..papers import catalogue
     from ..verification.runner import claim_record
 
     listed = catalogue(paper)
@@ -59,10 +59,10 @@ def try_formula(
 ) -> None:
     """Judge FORMULA in place of a claim's right-hand side. Any O(·) term stays."""
     from ..check_result import counterexample_lines
+    from ..papers import catalogue
     from ..verification import trial
     from ..verification.decision import first_counterexample
     from ..verification.pool import Pool
-    from ..verification.registry import catalogue
     from ..verification.verdicts import exit_code
     from ..verification.witness import Run
 

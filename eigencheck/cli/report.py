@@ -29,9 +29,9 @@ def report(
     paths = [file / "report.json" if file.is_dir() else file for file in files]
     reports = {path: load_report(path) for path in paths}
 
+    from ..papers import installed_papers
     from ..report.merge import merge
     from ..report.pages import write_report
-    from ..verification.registry import installed_papers
     from ..verification.runner import paper_record
 
     papers = installed_papers()

@@ -109,14 +109,15 @@ def _verify(
     time_limit: float | None = None,
     workers: int | None = None,
 ) -> "Report":
+    from .. import papers
     from ..report.ownership import require_replaceable
-    from ..verification import registry, runner
+    from ..verification import runner
     from ..verification.pool import Pool
 
     # Before a paper's file is run, since it may load JAX.
     process.keep_compiled_programs()
     process.take_gpu_memory_as_needed()
-    catalogue = registry.catalogue(paper)
+    catalogue = papers.catalogue(paper)
     catalogue.select(ids)
     witnesses = [_witness(only)] if only else None
     if run.device == "gpu":

@@ -2,8 +2,8 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, cast, get_args, get_origin
 
 from sympy import Symbol
 
@@ -12,20 +12,22 @@ from .statements import Statement
 from .symbols import Entry, entry
 
 
-def require(owner: object, kind: type, *names: str, many: bool = False) -> None:
-    """Checks the types of a frozen dataclass's fields. With `many`, each becomes a tuple of them."""
-    for name in names:
-        value: Any = getattr(owner, name)
-        items = (
-            tuple(value) if many and isinstance(value, Iterable) and not isinstance(value, str) else (value,)
-        )
+def require_types(owner: Any) -> None:
+    """Holds a frozen dataclass to its annotations. A sequence becomes a tuple, of one item if need be."""
+    for each in fields(owner):
+        name, kind = each.name, cast(Any, each.type)
+        items = (value := getattr(owner, name),)
+        if get_origin(kind) is Sequence:
+            (kind,) = get_args(kind)
+            items = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else items
+            object.__setattr__(owner, name, items)
         for item in items:
             if not isinstance(item, kind):
                 hint = '; text goes in ec.statement("...", given="...")' if kind is Statement else ""
-                place = f"{'each of ' if many else ''}a {type(owner).__name__}'s `{name}`"
-                raise InputError(f"{place} must be a {kind.__name__}, and not {item!r:.60}{hint}")
-        if many:
-            object.__setattr__(owner, name, items)
+                wanted = (get_args(kind) or [kind])[0].__name__
+                raise InputError(
+                    f"{type(owner).__name__}'s `{name}` takes a {wanted}, not {item!r:.60}{hint}"
+                )
 
 
 def _caller() -> Location:
@@ -46,9 +48,7 @@ class Correction:
     added_hypothesis: bool = False
 
     def __post_init__(self) -> None:
-        require(self, Statement, "statements", many=True)
-        require(self, str, "explanation")
-        require(self, bool, "added_hypothesis")
+        require_types(self)
         if not self.statements:
             raise InputError("a Correction needs a statement")
 
@@ -78,11 +78,7 @@ class Claim:
     location: Location = field(default_factory=_caller, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        require(self, str, "id", "title", "text", "out_of_scope", "section")
-        require(self, Statement, "statements", many=True)
-        require(self, str, "parts", "depends_on", "readings", "gaps", many=True)
-        if self.correction is not None:
-            require(self, Correction, "correction")
+        require_types(self)
         if not self.id.strip():
             raise InputError("a Claim's id cannot be blank")
         # It would count as a definition, and so pass unchecked.

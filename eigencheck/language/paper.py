@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
 from ..errors import InputError, LocatedError
-from .claim import Claim, require
+from .claim import Claim, require_types
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,7 @@ class Paper:
     exhibits: Sequence[Exhibit] = ()
 
     def __post_init__(self) -> None:
-        require(self, str, "id", "title", "source", "sha256", "name", "note")
-        require(self, str, "authors", "cites", many=True)
-        require(self, bool, "supplement")
-        require(self, Claim, "claims", many=True)
-        require(self, Exhibit, "exhibits", many=True)
+        require_types(self)
         # It names the folder of its report.
         if not re.fullmatch(r"\w[\w.-]*", self.id):
             raise InputError(f"a Paper's id is one word, such as my-paper, and not {self.id!r:.60}")

@@ -15,10 +15,6 @@ SEVERITY = "supports", "agrees", "undecided", "doubts", "refutes", *FAILURES
 STANDINGS = (*STRENGTHS.values(), "conditional", "refuted", "undecided", "definition", "out-of-scope")
 
 
-def standing(claim: ClaimRecord) -> str:
-    return (claim.strength or "simulated") if claim.verdict == "holds" else claim.verdict
-
-
 class Findings:
     """`papers` are those with a claim in the run. The first, the `lead`, gives the report its title."""
 
@@ -119,7 +115,7 @@ class Findings:
             claim for claim in self.claims.values() if claim.source in sources and self._stands_alone(claim)
         ]
         return Counter(
-            standing(claim)
+            (claim.strength or "simulated") if claim.verdict == "holds" else claim.verdict
             for claim in counted
             if claim.verdict not in FAULTS or claim.id in self.erratum_numbers
         )
@@ -159,10 +155,8 @@ class Findings:
 
     def correction_assumes(self, claim: ClaimRecord) -> list[tuple[str, bool]]:
         """All that a correction assumes, each with whether it is added. The added ones come first."""
-        added, assumed = (
-            self.changed_assumptions(claim)[1],
-            claim.correction.assumptions if claim.correction else [],
-        )
+        added = self.changed_assumptions(claim)[1]
+        assumed = claim.correction.assumptions if claim.correction else []
         return [(text, text in added) for text in dict.fromkeys(added + assumed)]
 
     def trust(self, item: EvidenceRecord) -> str:

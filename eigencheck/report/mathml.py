@@ -27,6 +27,8 @@ ATTRIBUTES = {
 BREAK_BEFORE = set("=≈∼∝<>≤≥→⟺⟹+−")
 TIGHT = {"lspace": "0", "rspace": "0"}
 ACCENTS = {"~": "˜", "^": "ˆ"}
+_NESTING = {"{": 1, r"\begin": 1, "}": -1, r"\end": -1}
+_BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 _MACROS = re.compile(r"\\(\w*(command|environment)|[egx]?def|let|DeclareMathOperator)(?![a-zA-Z])")
 
 
@@ -48,7 +50,8 @@ class Node:
 
     def markup(self) -> str:
         attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in self.attributes.items())
-        attributes += ' class="changed"' * self.changed
+        if self.changed:
+            attributes += ' class="changed"'
         inside = html.escape(self.text) + "".join(child.markup() for child in self.children)
         return f"<{self.tag}{attributes}>{inside}</{self.tag}>"
 
@@ -69,7 +72,7 @@ def lines(latex: str) -> list[str]:
         return [latex.strip()] if latex.strip() else []
     found, depth = [""], 0
     for token in re.findall(r"\\[a-zA-Z]+|\\.|.", gathered[1], re.DOTALL):
-        depth += (token in ("{", r"\begin")) - (token in ("}", r"\end"))
+        depth += _NESTING.get(token, 0)
         if token == r"\\" and depth == 0:
             found.append("")
         else:
@@ -164,7 +167,7 @@ def _pieces(row: Node) -> list[Node]:
             pieces.append(Node("mrow"))
             if infix:
                 term.attributes["form"] = "infix"
-        depth += (term.text in ("(", "[")) - (term.text in (")", "]"))
+        depth += _BRACKETS.get(term.text, 0)
         pieces[-1].children.append(term)
     return pieces
 

@@ -15,7 +15,7 @@ from ..language.typesetting import latex
 from .evidence import Kind, Outcome
 from .mutants import Change, coarse_mutants, mutants, rewritings
 from .pool import Job, Pool, Progress, can_decide
-from .records import ClaimRecord, EvidenceRecord, Kills, Mutation, Variant
+from .records import ClaimRecord, EvidenceRecord, Kills, Mutation, VariantRecord
 from .verdicts import FAILURES, STRENGTHS, Verdict, rule_on_line
 from .witness import Run
 
@@ -79,18 +79,22 @@ def _variants(
     changed: list[_Variant] = []
     rewritten: list[_Variant] = []
     seen: set[Statement] = set()
-    for claim_id, statements, evidence in _holding(claims, records):
-        for line, printed in enumerate(statements, 1):
+    for claim, record in zip(claims, records, strict=True):
+        judged = record.correction if record.correction and record.verdict is not Verdict.HOLDS else record
+        stated = claim if judged is record else claim.correction
+        holding = stated.statements if stated and judged.verdict is Verdict.HOLDS else ()
+        for line, printed in enumerate(holding, 1):
+            evidence = [item for item in judged.evidence if (item.claim, item.line) == (claim.id, line)]
             if printed in seen:
                 continue
             seen.add(printed)
             by_change: dict[str, list[tuple[str, Change]]] = {}
-            for name, change in _mutants(printed, [item for item in evidence if item.line == line]):
+            for name, change in _mutants(printed, evidence):
                 by_change.setdefault(name, []).append((name, change))
             for changes in by_change.values():
                 rng.shuffle(changes)
-                changed += islice(_valid(claim_id, printed, changes), _MOST_OF_ONE_CHANGE)
-            rewritten += _valid(claim_id, printed, rewritings(printed))
+                changed += islice(_valid(claim.id, printed, changes), _MOST_OF_ONE_CHANGE)
+            rewritten += _valid(claim.id, printed, rewritings(printed))
     return changed, rewritten
 
 
@@ -100,28 +104,18 @@ def _valid(claim_id: str, printed: Statement, changes: Iterable[tuple[str, Chang
             yield _Variant(claim_id, name, printed, change(printed))
 
 
-def _holding(
-    claims: Sequence[Claim], records: Sequence[ClaimRecord]
-) -> Iterator[tuple[str, Sequence[Statement], list[EvidenceRecord]]]:
-    for claim, record in zip(claims, records, strict=True):
-        if record.verdict is Verdict.HOLDS:
-            yield claim.id, claim.statements, record.own_evidence
-        elif claim.correction and record.correction and record.correction.verdict is Verdict.HOLDS:
-            yield claim.id, claim.correction.statements, record.correction.evidence
-
-
 def _mutants(printed: Statement, evidence: list[EvidenceRecord]) -> Iterator[tuple[str, Change]]:
     if any(item.kind != Kind.SIMULATION for item in evidence):
         return mutants(printed)
     return coarse_mutants(printed, max(item.resolution or 0 for item in evidence))
 
 
-def _record(variant: _Variant, evidence: list[EvidenceRecord]) -> Variant:
+def _record(variant: _Variant, evidence: list[EvidenceRecord]) -> VariantRecord:
     verdict, strength, reason, _ = rule_on_line(evidence)
     deciding = (item.summary for item in evidence if item.outcome in (Outcome.SUPPORTS, Outcome.REFUTES))
     statement = stacked([variant.statement.latex(), *_changed_definitions(variant)])
     reason = _changed_domain(variant) + (reason or next(deciding))
-    return Variant(variant.claim, variant.change, statement, verdict, strength, reason)
+    return VariantRecord(variant.claim, variant.change, statement, verdict, strength, reason)
 
 
 def _changed_definitions(variant: _Variant) -> Iterator[str]:

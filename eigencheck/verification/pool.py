@@ -32,7 +32,7 @@ from .witness import Run, Witness
 _WITHOUT_RANDOM_DATA = (Region, Spectra, MoreOfBoth, PowerLaw, Sphere, Matrices, Extra)
 # The two mathematical witnesses share the cores. A simulation runs on several threads, or shares one card.
 _CORES_A_WORKER = {Kind.SYMBOLIC: 2, Kind.NUMERIC: 2, Kind.SIMULATION: 4}
-# The catalogue has too few settings to keep more than this busy, and each core is allowed a GiB.
+# Each worker imports SymPy and fills its own caches, so more of them would gain little and cost memory.
 _MOST_CORES, _BYTES_A_CORE = 16, 2**30
 
 #: Called with the name of a stage, how much of it is done, and its size.
@@ -68,7 +68,7 @@ class Pool:
             for reference, witness in self._witnesses.items()
         }
         self._time_limit = time_limit
-        self._asked: dict[Hashable, Future[tuple[Evidence, float]]] = {}
+        self._asked: dict[Hashable, Future[EvidenceRecord]] = {}
         self._workers: dict[int, ProcessPoolExecutor] = {}
         self._lock, self._closed = threading.Lock(), False
         #: What the witnesses have said of how they ran, such as the device.
@@ -93,10 +93,10 @@ class Pool:
         wanted: Callable[[Kind, Statement], bool] = lambda *_: True,
     ) -> list[list[EvidenceRecord]]:
         """For each job, the evidence of every wanted witness that has a check for it."""
-        futures: list[list[Future[tuple[Evidence, float]]]] = [[] for _ in jobs]
+        futures: list[list[Future[EvidenceRecord]]] = [[] for _ in jobs]
         kinds = {}
         for reference, witness in self._witnesses.items():
-            groups: dict[Hashable, list[tuple[Statement, Future[tuple[Evidence, float]]]]] = {}
+            groups: dict[Hashable, list[tuple[Statement, Future[EvidenceRecord]]]] = {}
             for (statement, _, _, group), found in zip(jobs, futures, strict=True):
                 if wanted(witness.kind, statement) and witness.applies(statement):
                     # Statements that differ only in their divisors compare equal, but may not both hold.
@@ -115,23 +115,19 @@ class Pool:
             done[kind] += 1
             progress(kind, done[kind], totals[kind])
         return [
-            [
-                EvidenceRecord(**vars(evidence), claim=job.claim, line=job.line, seconds=round(seconds, 3))
-                for evidence, seconds in map(Future.result, found)
-            ]
+            [replace(future.result(), claim=job.claim, line=job.line) for future in found]
             for job, found in zip(jobs, futures, strict=True)
         ]
 
-    def _work(
-        self, reference: str, checks: list[tuple[Statement, Future[tuple[Evidence, float]]]], run: Run
-    ) -> None:
+    def _work(self, reference: str, checks: list[tuple[Statement, Future[EvidenceRecord]]], run: Run) -> None:
         for statement, future in checks:
             start = time.monotonic()
             try:
                 evidence = self._evidence(reference, statement, run)
                 if not can_decide(self._witnesses[reference].kind, statement):
                     evidence = replace(evidence, outcome=AS_A_HINT.get(evidence.outcome, evidence.outcome))
-                future.set_result((evidence, time.monotonic() - start))
+                seconds = round(time.monotonic() - start, 3)
+                future.set_result(EvidenceRecord(**vars(evidence), claim="", line=1, seconds=seconds))
             except BaseException as error:
                 future.set_exception(error)
 
@@ -148,9 +144,8 @@ class Pool:
             error = reply.exception(self._time_limit)
         except TimeoutError:
             self._stop(thread)
-            return Evidence(
-                kind, Outcome.TIMED_OUT, f"The check ran past its limit of {self._time_limit:g} seconds."
-            )
+            summary = f"The check ran past its limit of {self._time_limit:g} seconds."
+            return Evidence(kind, Outcome.TIMED_OUT, summary)
         if error is None:
             self.described |= reply.result()[1]
             return reply.result()[0]

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, ClassVar
 
 from ..errors import Location
+from ..language.symbols import Entry
 from .evidence import Counterexample, Evidence, Kind
 from .verdicts import Strength, Verdict
 
@@ -73,13 +74,6 @@ class CorrectionRecord(Judged):
 
 
 @dataclass
-class SymbolRecord(Record):
-    typed: str
-    latex: str
-    meaning: str
-
-
-@dataclass
 class TheoremRecord(Record):
     id: str
     verdict: Verdict | None
@@ -105,7 +99,7 @@ class ClaimRecord(Judged, _Heading):
     source: str
     section: str
     named: bool
-    symbols: list[SymbolRecord]
+    symbols: list[Entry]
     out_of_scope: str
     readings: list[str]
     gaps: list[str]
@@ -143,7 +137,7 @@ class PaperRecord(Record, _Heading):
 
 
 @dataclass
-class Variant(Record):
+class VariantRecord(Record):
     """A mutant or a rewriting of a claim's line."""
 
     claim: str
@@ -166,13 +160,13 @@ class Mutation(Kills):
 
     proved: int | None = _optional()
     undecided: int | None = _optional()
-    survivors: list[Variant]
+    survivors: list[VariantRecord]
     by_change: dict[str, Kills]
     failed_checks: int = 0
-    disagreements: Sequence[Variant] = ()
+    disagreements: Sequence[VariantRecord] = ()
     rewritings: int
     rewritings_held: int
-    failed_rewritings: list[Variant]
+    failed_rewritings: list[VariantRecord]
     sample: int | None
 
 

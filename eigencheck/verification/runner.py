@@ -5,6 +5,7 @@ import platform
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import fields, replace
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 
@@ -14,17 +15,7 @@ from .catalogue import Catalogue
 from .decision import decide
 from .mutation import mutation_record
 from .pool import Job, Pool, Progress
-from .records import (
-    RULES,
-    ClaimRecord,
-    CorrectionRecord,
-    Judged,
-    PaperRecord,
-    Report,
-    RunSettings,
-    SymbolRecord,
-    number,
-)
+from .records import RULES, ClaimRecord, CorrectionRecord, Judged, PaperRecord, Report, RunSettings, number
 from .verdicts import DONE, FAILED, FAILURES, UNDECIDED, Verdict
 from .witness import Run
 
@@ -65,10 +56,8 @@ def verify(
 
 
 def paper_record(paper: Paper) -> PaperRecord:
-    name = paper.name or f"“{paper.title}”"
-    return PaperRecord(
-        paper.id, paper.title, name, paper.authors, paper.source, paper.sha256, paper.note, paper.supplement
-    )
+    record = PaperRecord(**{each.name: getattr(paper, each.name) for each in fields(PaperRecord)})
+    return replace(record, name=paper.name or f"“{paper.title}”")
 
 
 def claim_record(claim: Claim, catalogue: Catalogue) -> ClaimRecord:
@@ -85,7 +74,7 @@ def claim_record(claim: Claim, catalogue: Catalogue) -> ClaimRecord:
         lines=len(claim.statements),
         assumptions=assumptions(statements),
         own_assumptions=assumptions(claim.statements) if claim.parts else None,
-        symbols=[SymbolRecord(**vars(each)) for each in glossary(statements)],
+        symbols=glossary(statements),
         out_of_scope=claim.out_of_scope,
         readings=list(claim.readings),
         gaps=list(claim.gaps),
@@ -115,7 +104,7 @@ def claim_record(claim: Claim, catalogue: Catalogue) -> ClaimRecord:
 
 def _settings(selection: list[str], run: Run) -> RunSettings:
     return RunSettings(
-        versions={"python": platform.python_version()} | dict(_versions()),
+        versions=dict(_versions()),
         device="none: nothing was simulated",
         precision="float64",
         processor=f"{platform.machine()}, {os.cpu_count()} cores",
@@ -129,6 +118,7 @@ def _settings(selection: list[str], run: Run) -> RunSettings:
 
 
 def _versions() -> Iterator[tuple[str, str]]:
+    yield "python", platform.python_version()
     for name in ("eigencheck", "sympy", "mpmath", "z3-solver", "python-flint", "numpy", "scipy", "jax"):
         # A machine that only simulates may lack z3 and python-flint.
         with suppress(PackageNotFoundError):

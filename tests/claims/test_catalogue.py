@@ -1,9 +1,10 @@
 import re
 from graphlib import TopologicalSorter
 
+from eigencheck.claims import extras, more_is_better, post
 from eigencheck.language.parsing import names_in, parse, typed
 from eigencheck.language.settings import Matrices
-from eigencheck.verification.registry import catalogue
+from eigencheck.papers import catalogue
 
 CLAIMS = catalogue().claims
 
@@ -12,6 +13,12 @@ def test_every_numbered_equation_and_named_statement_is_there():
     counts = {"eq": 91, "theorem": 2, "proposition": 2, "lemma": 13, "corollary": 2, "definition": 2}
     wanted = {f"{kind}-{number}" for kind, count in counts.items() for number in range(1, count + 1)}
     assert wanted | {"assumption-a"} <= CLAIMS.keys()
+
+
+def test_every_claim_that_is_written_belongs_to_a_paper():
+    assert sorted(claim.id for each in (more_is_better, post, extras) for claim in each.CLAIMS) == sorted(
+        CLAIMS
+    )
 
 
 def test_ids_tell_the_source():

@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 from support.expected import CONDITIONAL, REFUTED, expected_verdict
 
+from eigencheck.papers import catalogue
 from eigencheck.verification import runner
 from eigencheck.verification.evidence import AS_A_HINT
 from eigencheck.verification.pool import Pool
 from eigencheck.verification.records import as_json
-from eigencheck.verification.registry import catalogue, witness_entry_points
+from eigencheck.verification.registry import witness_entry_points
 from eigencheck.verification.witness import Run
 
 pytestmark = pytest.mark.xdist_group("claims")

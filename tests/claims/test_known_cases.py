@@ -21,9 +21,9 @@ from eigencheck.language.symbols import (
     n,
     noise,
 )
+from eigencheck.papers import catalogue
 from eigencheck.verification import trial
 from eigencheck.verification.pool import Pool
-from eigencheck.verification.registry import catalogue
 from eigencheck.verification.witness import Run
 
 pytestmark = pytest.mark.xdist_group("known cases")

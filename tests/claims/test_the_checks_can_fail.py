@@ -14,11 +14,11 @@ from eigencheck.language.operators import ModeSum
 from eigencheck.language.settings import Range, Region
 from eigencheck.language.statements import Growth, Identity, Inequality
 from eigencheck.language.symbols import alpha, beta, delta, fresh, kappa, lam, n, q, r, z
+from eigencheck.papers import catalogue
 from eigencheck.verification import runner
 from eigencheck.verification.mutants import mutants
 from eigencheck.verification.mutation import mutation_record
 from eigencheck.verification.pool import Job, Pool
-from eigencheck.verification.registry import catalogue
 from eigencheck.verification.trial import try_formula
 from eigencheck.verification.verdicts import DONE, FAILED
 from eigencheck.verification.witness import Run

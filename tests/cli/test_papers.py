@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from eigencheck import papers
 from eigencheck.cli import main
 from eigencheck.report import pages
-from eigencheck.verification import registry
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "adding-claims.md").read_text("utf-8")
 TRUE = 'ec.statement("x > 0", "x > 1")'
@@ -38,7 +38,7 @@ def eigencheck(folder, monkeypatch, capsys):
         for name, text in files.items():
             (folder / f"{name}.py").write_text(f"import eigencheck as ec\n{text}\n", "utf-8")
         monkeypatch.setattr(sys, "argv", ["eigencheck", *arguments])
-        registry.catalogue.cache_clear()
+        papers.catalogue.cache_clear()
         with pytest.raises(SystemExit) as stop:
             main()
         return stop.value.code, *capsys.readouterr()
@@ -137,7 +137,7 @@ CLAIMS = [
     ("text", "message"),
     [
         ('CLAIMS = [\nec.Claim("a", "t", ec.statement("x > y", "x > 0"))]', ":3: nothing is given about y"),
-        ('CLAIMS = [\nec.Claim("a", "t", "x > 0")]', ":3: each of a Claim's `statements` must be"),
+        ('CLAIMS = [\nec.Claim("a", "t", "x > 0")]', ":3: Claim's `statements` takes a Statement"),
         ('CLAIMS = [\nec.Claim("a", "t")]', ":3: a says nothing"),
         ('CLAIMS = [\nec.Claim("a", "t",,)]', ":3: SyntaxError"),
         ("def f():\n    return 1 / 0\nf()", ":3: ZeroDivisionError"),

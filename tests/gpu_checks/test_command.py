@@ -9,7 +9,7 @@ from importlib.util import find_spec
 import pytest
 
 # What a machine with a card may lack.
-ABSENT = "z3", "flint", "pydantic", "gmpy2", "latex2mathml", "ziamath"
+ABSENT = "z3", "flint", "gmpy2", "latex2mathml", "ziamath"
 
 
 def eigencheck(*arguments, **environment):
@@ -21,7 +21,8 @@ def eigencheck(*arguments, **environment):
 def evidence(tmp_path_factory):
     """A run in which the other witnesses, and the libraries of the pages, cannot be imported."""
     site, folder = tmp_path_factory.mktemp("site"), tmp_path_factory.mktemp("evidence")
-    blocked = [*ABSENT, "eigencheck.symbolic", "eigencheck.numeric"]
+    # Such a machine lacks pydantic too. Recent versions of Typer need it, so our one use of it is blocked.
+    blocked = [*ABSENT, "eigencheck.report.loading", "eigencheck.symbolic", "eigencheck.numeric"]
     (site / "sitecustomize.py").write_text(f"import sys; sys.modules.update(dict.fromkeys({blocked}))")
     path = os.pathsep.join([str(site), os.environ.get("PYTHONPATH", "")]).rstrip(os.pathsep)
     options = "--only", "simulation", "--device", "cpu", "--out", folder

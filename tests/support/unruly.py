@@ -4,8 +4,8 @@ import os
 import time
 
 from eigencheck.errors import InputError
+from eigencheck.papers import catalogue
 from eigencheck.verification.evidence import Evidence, Kind, Outcome
-from eigencheck.verification.registry import catalogue
 from eigencheck.verification.witness import Witness
 
 find = catalogue().find

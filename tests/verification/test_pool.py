@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 import eigencheck as ec
-from eigencheck.verification import registry, runner
+from eigencheck import papers
+from eigencheck.verification import runner
 from eigencheck.verification.pool import Job, Pool
 from eigencheck.verification.witness import Run
 
@@ -45,7 +46,7 @@ def test_a_statement_is_judged_once_and_a_worker_keeps_large_caches():
 def test_the_evidence_does_not_depend_on_the_number_of_workers():
     def evidence(workers):
         with Pool(120, workers=workers) as pool:
-            report = runner.verify(registry.catalogue(), ["eq-19", "eq-31", "eq-44", "eq-72"], Run(), pool)
+            report = runner.verify(papers.catalogue(), ["eq-19", "eq-31", "eq-44", "eq-72"], Run(), pool)
         return [(item.claim, item.line, item.kind, item.outcome, item.summary) for item in report.evidence]
 
     assert evidence(1) == evidence(3)
@@ -55,9 +56,10 @@ def test_the_evidence_does_not_depend_on_the_number_of_workers():
 def test_no_worker_outlives_a_run_that_is_killed(tmp_path):
     script = """
 from importlib.metadata import EntryPoint
-from eigencheck.verification import pool, registry, runner, witness
+from eigencheck import papers
+from eigencheck.verification import pool, runner, witness
 hanging = EntryPoint("unruly", "support.unruly:WITNESS", "eigencheck.witnesses")
-runner.verify(registry.catalogue(), ["eq-46"], witness.Run(), pool.Pool(600, [hanging]))
+runner.verify(papers.catalogue(), ["eq-46"], witness.Run(), pool.Pool(600, [hanging]))
 """
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONUNBUFFERED": "1"}
     with subprocess.Popen(

@@ -2,6 +2,7 @@ from importlib.metadata import EntryPoint
 
 import pytest
 
+from eigencheck import papers
 from eigencheck.errors import InputError
 from eigencheck.report.pages import write_report
 from eigencheck.verification import registry, runner, trial
@@ -9,7 +10,7 @@ from eigencheck.verification.pool import Pool
 from eigencheck.verification.verdicts import exit_code
 from eigencheck.verification.witness import Run
 
-CATALOGUE = registry.catalogue()
+CATALOGUE = papers.catalogue()
 UNRULY, PROVER, SIMULATOR = (
     EntryPoint(name, f"support.unruly:{name}", "eigencheck.witnesses")
     for name in ("WITNESS", "PROVER", "SIMULATOR")

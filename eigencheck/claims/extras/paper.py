@@ -1,13 +1,14 @@
 """Our own results, as a paper of their own."""
 
 from ...language.paper import Paper
-from ..more_is_better import experiments
+from .. import more_is_better
 from . import CLAIMS
 
 PAPER = Paper(
     "extra",
     "Results beyond More is Better",
-    [*CLAIMS, *(claim for claim in experiments.CLAIMS if claim.source == "extra")],
+    # Some stand beside the formulas of the paper that they build on.
+    [*(claim for claim in more_is_better.CLAIMS if claim.source == "extra"), *CLAIMS],
     authors=["The eigencheck maintainers"],
     cites=["paper"],
     name="our own results",

@@ -1,15 +1,16 @@
 """Which text of the post was checked."""
 
 from ...language.paper import Paper
-from ..more_is_better import experiments
+from .. import more_is_better
 from . import CLAIMS
 
 PAPER = Paper(
     "post",
     "OPML #4: a summary of Hastie, Montanari, Rosset and Tibshirani on ridgeless least squares",
-    [*CLAIMS, *(claim for claim in experiments.CLAIMS if claim.source == "post")],
+    # Its simulation stands with the paper's.
+    [*CLAIMS, *(claim for claim in more_is_better.CLAIMS if claim.source == "post")],
     authors=["Clayton Sanford"],
-    source="The fourth blog post of a series on over-parameterized models",
+    source="a blog post",
     sha256="f2b94ebf8bb21b0a2d8e9b536feedfd9bb6c04e9fe421bec9e026d2640e56e05",
     cites=["paper"],
     name="the post",
