@@ -77,7 +77,7 @@ class Check:
             return Finding.OUTSIDE
         try:
             if not domains.admits(point, self.presumes):
-                raise Singular("a power of a negative number is a matter of convention")
+                raise Singular("its value there is a matter of convention")
             lhs, rhs = point.value(self.lhs), point.value(self.rhs)
         except Unavailable:
             self.require_real_values(point)

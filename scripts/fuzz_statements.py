@@ -22,6 +22,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from eigencheck.symbolic import witness
+
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from support import generated
@@ -30,6 +32,8 @@ from support.generated.judging import FAULTS, LEAST_DECIDED, Mark, marked, writt
 # Each witness limits its own time to far less, so only a hang takes this long.
 HANG_SECONDS = 180
 SLOW_SECONDS = 2
+# A tenth of its usual limit. The few statements that it cannot decide would otherwise take most of the run.
+PROVER_SECONDS = 3
 # The caches of SymPy and the witnesses grow by about a megabyte for each statement.
 STATEMENTS_A_PROCESS = 500
 
@@ -42,6 +46,7 @@ class Result(NamedTuple):
 
 
 def judged(seed: int, index: int) -> Result:
+    witness.SECONDS = PROVER_SECONDS
     case, start = generated.case(seed, index), time.process_time()
     # This ends the process even inside compiled code, and prints where it was.
     faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)

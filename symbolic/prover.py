@@ -185,8 +185,9 @@ def _finding(
         with suppress(Singular):
             if not scale.holds(written(condition)):
                 return exact.no_value(f"it needs {plain(condition)}")
-    if not all(scale.holds(written(condition)) for condition in statement.presumes):
-        raise Unknown("it raises a negative number to a power, and conventions differ on the value")
+    for condition in statement.presumes:
+        if not scale.holds(written(condition)):
+            raise Unknown(f"conventions differ on its value unless {plain(condition)}")
     try:
         lhs, rhs = map(written, statement.sides())
     except Undefined as reason:

@@ -27,7 +27,7 @@ from .functions import (
     require_clear_sign,
     require_moderate,
 )
-from .operators import Slope
+from .operators import ModeIntegral, ModeSum, Slope
 from .statements import Statement
 from .syntax import Formula, normalised, spelled, tree
 
@@ -45,6 +45,15 @@ _ARITHMETIC = {
 _COMPARISONS = {
     **{ast.Lt: sympy.Lt, ast.LtE: sympy.Le, ast.Gt: sympy.Gt, ast.GtE: sympy.Ge},
     **{ast.Eq: sympy.Eq, ast.NotEq: sympy.Ne},
+}
+_PERIODIC = ("sin", "cos", "tan", "cot", "sec", "csc", "floor")
+#: How a formula in each function's argument compares with 0, wherever that function surely has no pole.
+_AWAY_FROM_POLES: dict[str, tuple[Any, Callable[[Expr], Expr]]] = {
+    **dict.fromkeys(("tan", "sec"), (sympy.Ne, sympy.cos)),
+    **dict.fromkeys(("cot", "csc"), (sympy.Ne, sympy.sin)),
+    **dict.fromkeys(("Gamma", "gamma"), (sympy.Gt, lambda x: x)),
+    "factorial": (sympy.Gt, lambda x: x + 1),
+    "zeta": (sympy.Ne, lambda x: x - 1),
 }
 
 
@@ -94,6 +103,10 @@ def unknown(noun: str, name: str, known: Mapping[str, Any]) -> InputError:
     return InputError(f"unknown {noun} {name[:60]!r}{guess}; here the {noun}s are {', '.join(sorted(known))}")
 
 
+def _has_integer(expr: Expr) -> bool:
+    return any(symbol.is_integer for symbol in expr.free_symbols)
+
+
 class _Builder:
     def __init__(self, formula: Formula, names: Names, in_condition: bool) -> None:
         self._formula, self._names = formula, {**CONSTANTS, **names}
@@ -102,6 +115,10 @@ class _Builder:
         self._requires: dict[Boolean, None] = {}
         self._presumes = self._requires if in_condition else {}
         self._divisors: dict[Expr, None] = {}
+        self._sums: dict[Expr, None] = {}
+        # SymPy reads sin(πm) as 0 if m is whole. Beside a pole, that is not what continuity would give.
+        self._may_use_wholeness = False
+        self._away_from_poles: dict[Boolean, None] = {}
 
     def finish(self, rebuild: Callable[[ast.expr, int], Any]) -> Parsed:
         try:
@@ -113,6 +130,10 @@ class _Builder:
         except (ArithmeticError, TypeError, ValueError, RecursionError, NotImplementedError) as error:
             # SymPy refuses to compare or combine what it finds is not real.
             raise InputError(f"the formula has no real value: {str(error)[:200]}") from None
+        if self._may_use_wholeness:
+            self._presumes |= self._away_from_poles
+        # A sum that has cancelled must still converge.
+        self._presumes |= {sympy.Ge(x, x, evaluate=False): None for x in self._sums if not value.has(x)}
         presumes = (each for each in self._presumes if each not in self._requires)
         return Parsed(value, tuple(self._requires), tuple(presumes), tuple(self._divisors))
 
@@ -164,6 +185,9 @@ class _Builder:
                     require_clear_sign(base)
                 if exponent.is_negative:
                     self._divide_by(base)
+                elif not exponent.is_nonnegative:
+                    self._note_pole(sympy.Ne, base)
+                self._may_use_wholeness |= _has_integer(exponent) and not base.is_nonnegative
                 return power(base, exponent)
             case ast.BinOp() if type(node.op) in _ARITHMETIC:
                 # A long sum or product is a chain to the left, which is not nesting.
@@ -194,6 +218,7 @@ class _Builder:
         for condition in meaning.presumes:
             self._require(condition, node, is_certain=False)
         self._divide_by(*meaning.divisors)
+        self._may_use_wholeness = True
         return meaning.value
 
     def _cases(self, node: ast.IfExp, depth: int) -> Expr:
@@ -228,6 +253,12 @@ class _Builder:
                 self._require(compared(relation, argument, S.Zero), node)
                 require_clear_sign(argument)
         value = function(*arguments)
+        self._may_use_wholeness |= name in _PERIODIC and _has_integer(arguments[0])
+        if name in _AWAY_FROM_POLES:
+            relation, distance = _AWAY_FROM_POLES[name]
+            self._note_pole(relation, distance(arguments[0]))
+        if isinstance(value, ModeSum | ModeIntegral):
+            self._sums[value] = None
         if name in LOGARITHMS:
             self._divide_by(*arguments)
         elif isinstance(value, sympy.gamma) and value.has(sympy.floor, sympy.Max, sympy.Min, sympy.Abs):
@@ -253,8 +284,14 @@ class _Builder:
 
     def _divide_by(self, *divisors: Expr) -> None:
         """Note what must not be zero, which SymPy may forget: it reads x/x as 1."""
-        if self._guard is S.true:
-            self._divisors |= dict.fromkeys(each for each in divisors if not each.is_number)
+        for divisor in (each for each in divisors if not each.is_number):
+            self._note_pole(sympy.Ne, divisor)
+            self._divisors[sympy.Piecewise((divisor, self._guard), (1, True))] = None
+
+    def _note_pole(self, relation: Any, distance: Expr) -> None:
+        if _has_integer(distance):
+            condition = sympy.Implies(self._guard, compared(relation, distance, S.Zero))
+            self._away_from_poles |= {} if condition is S.true else {condition: None}
 
     @contextmanager
     def _only_if(self, guard: Boolean) -> Iterator[None]:

@@ -68,6 +68,8 @@ def _require_determined(slope: Slope, setting: Setting) -> None:
             raise InputError(
                 f"{name} cannot be taken: {plain(typed)} is not one of the variables {names(free)}"
             )
+    if getattr(setting, "ridge", None) == "best" and variable in (s.noise, s.relative_noise):
+        raise InputError(f"{name} cannot be taken: the best ridge may be meant to move with it, or to stay")
     if variable.is_integer:
         raise InputError(f"{name} cannot be taken: it is an integer")
     if variable in held or (held and isinstance(setting, Region)):

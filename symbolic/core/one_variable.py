@@ -6,6 +6,7 @@ function is shown to be monotone, by the same means on its derivative, and its l
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cmp_to_key
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -30,6 +31,18 @@ _NARROWEST = Rational(1, 2**100)
 _APPROACHES = 13
 _SIMPLEST_GUESS, _FIRST_WAVES = 1000, 32
 _UNITS = (S.One, sympy.pi, sympy.E, 1 / sympy.E, sympy.sqrt(2), sympy.log(2), sympy.E**2, sympy.sqrt(sympy.E))
+
+
+def _compare(a: Expr, b: Expr) -> int:
+    """The sign of a − b. SymPy's own comparison gives up past a hundred digits."""
+    gap = S.Zero if a == b else a - b
+    sign = int(sympy.sign(gap)) if gap.is_Number else certain_sign(gap, Sample({}))
+    if sign is None:
+        raise Unknown("two numbers are too close to tell apart")
+    return sign
+
+
+_IN_ORDER = cmp_to_key(_compare)
 
 
 class Piece(NamedTuple):
@@ -59,8 +72,8 @@ def _hull(domain: Domain, x: Symbol) -> tuple[Expr, Expr]:
     bounds = (bound.top / bound.bottom for each in domain.bounds.values() for _, bound in each)
     ends = [each for each in (*bounds, *map(Form.of, (0, 1, -1))) if not domain.algebra.symbols(each)]
     sides = {domain.algebra.expr(end): domain.signs(domain.value(x) - end) for end in ends}
-    low = max((end for end, found in sides.items() if -1 not in found), default=-oo)
-    return low, min((end for end, found in sides.items() if 1 not in found), default=oo)
+    low = max((end for end, found in sides.items() if -1 not in found), default=-oo, key=_IN_ORDER)
+    return low, min((end for end, found in sides.items() if 1 not in found), default=oo, key=_IN_ORDER)
 
 
 def _meets(domain: Domain, x: Symbol, piece: Piece) -> bool:
@@ -83,9 +96,10 @@ def _pieces(f: Expr, low: Expr, high: Expr, may_guess: bool = True) -> list[Piec
     (start, first), (stop, last) = (_settled(f, middle, end, _MOST_DERIVATIVES) for end in (low, high))
     inner = list(_covered(f, start, stop))
     guesses = (_exact_zero(f, piece) for piece in inner if piece.signs == ANY and may_guess)
-    zeros = sorted({zero for zero in guesses if zero is not None and low < zero < high})
+    zeros = {x for x in guesses if x is not None and _compare(low, x) < 0 < _compare(high, x)}
     if zeros:
-        return [piece for a, b in pairwise([low, *zeros, high]) for piece in _pieces(f, a, b, False)]
+        cuts = [low, *sorted(zeros, key=_IN_ORDER), high]
+        return [piece for a, b in pairwise(cuts) for piece in _pieces(f, a, b, False)]
     joints = (Piece(at, at, _signs_at(f, at)) for at in (start, stop))
     return [*ends, Piece(low, start, first), *inner, Piece(stop, high, last), *joints]
 
@@ -166,7 +180,8 @@ def _exact_zero(f: Expr, piece: Piece) -> Expr | None:
     centre = (piece.low + piece.high) / 2
     for unit in _UNITS:
         guess = (centre / exact(accurate(unit, {}))).limit_denominator(_SIMPLEST_GUESS) * unit
-        if piece.low <= guess <= piece.high and certain_sign(f, Sample({_X: guess})) == 0:
+        is_inside = _compare(piece.low, guess) <= 0 <= _compare(piece.high, guess)
+        if is_inside and certain_sign(f, Sample({_X: guess})) == 0:
             return guess
     return None
 
@@ -201,7 +216,7 @@ def _settled(f: Expr, start: Expr, end: Expr, derivatives: int) -> tuple[Expr, S
 
 
 def _strictly_between(place: Expr, end: Expr) -> list[Any]:
-    beyond, before = (Gt, Lt) if end > place else (Lt, Gt)
+    beyond, before = (Gt, Lt) if _compare(end, place) > 0 else (Lt, Gt)
     return [beyond(_X, place, evaluate=False), *([before(_X, end, evaluate=False)] if end.is_finite else [])]
 
 
@@ -235,7 +250,7 @@ def _of_factor(stretch: Domain, factor: Form, start: Expr, end: Expr, derivative
     start, slopes = _settled(g.diff(_X), start, end, derivatives - 1)
     if slopes not in (POSITIVE, NEGATIVE):
         raise Unknown("it is not shown to be monotone")
-    side = 1 if start > end else -1
+    side = _compare(start, end)
     path = -side * growth.LARGE if end.is_infinite else end + side / growth.LARGE
     limit = growth.sign_of_limit(g.xreplace({_X: path}), Domain([growth.LARGE]))
     if limit in (0, side * min(slopes)):

@@ -6,12 +6,14 @@ right for algebraic atoms, whose facts define them, and is otherwise a hint.
 
 import atexit
 import json
+import math
 import os
 import subprocess
 import sys
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
+from fractions import Fraction
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -22,7 +24,7 @@ from sympy import Expr
 
 from .facts import Clause
 from .forms import Form
-from .signs import ANY, OF_RELATION
+from .signs import ANY, NONNEGATIVE, NONPOSITIVE, OF_RELATION, ZERO
 from .stops import seconds_left, spend
 
 #: z3's own count of its work, which unlike time is the same in every run.
@@ -41,6 +43,8 @@ Solution = dict[int, Expr]
 def solve(clauses: Iterable[Clause], integers: set[int], effort: int) -> Solution | bool:
     """A solution; False if there is none; True if z3 could not tell."""
     kept = [clause for clause in clauses if all(signs != ANY for _, signs in clause)]
+    forms = dict.fromkeys(form for clause in kept for form, _ in clause)
+    kept += [_whole_steps(form) for form in forms if form.denominator == 1 and {*form.atoms} <= integers]
     atoms = sorted({atom for clause in kept for form, _ in clause for atom in form.atoms})
     lines = [f"(declare-const a{atom} Real)" for atom in atoms]
     lines += [f"(assert (or false {' '.join(_literal(*each) for each in clause)}))" for clause in kept]
@@ -52,6 +56,12 @@ def solve(clauses: Iterable[Clause], integers: set[int], effort: int) -> Solutio
     if not whole or found is False or (found is not True and all(found[x].is_Integer for x in whole)):
         return found
     return _run(text + "".join(f"(assert (is_int a{atom}))" for atom in sorted(whole)), effort, True)
+
+
+def _whole_steps(polynomial: Form) -> Clause:
+    """In whole numbers it is 0, or at least one step from 0. z3 is slow to find that by itself."""
+    step = Fraction(1, math.lcm(*(coefficient.denominator for coefficient, _ in polynomial.terms)))
+    return [(polynomial + step, NONPOSITIVE), (polynomial, ZERO), (polynomial - step, NONNEGATIVE)]
 
 
 def _literal(form: Form, signs: frozenset[int]) -> str:

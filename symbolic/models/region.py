@@ -200,7 +200,8 @@ def _motions(span: Range, setting: Region) -> Iterator[_Motion]:
     factor, rate = Dummy(f"w_{span.symbol}", positive=True), Dummy(f"theta_{span.symbol}", positive=True)
     placed = partial(_placed, low, high)
     yield _Motion(placed(factor), (factor,))
-    yield from (_Motion(placed(factor * LARGE**each), (factor,), (rate,)) for each in (rate, -rate))
+    yield _Motion(placed(factor * LARGE**rate, is_large=True), (factor,), (rate,))
+    yield _Motion(placed(factor / LARGE**rate), (factor,), (rate,))
     ends = ((low, span.closed), (high, span.closed_above))
     yield from (_Motion(end) for end, closed in ends if closed and not end.is_infinite)
 
@@ -209,12 +210,14 @@ def _extreme_motions(span: Range, setting: Region) -> Iterator[_Motion]:
     """Towards each end, faster or more slowly than any power."""
     low, high = setting.unfold(span.low), setting.unfold(span.high)
     for size in (sympy.exp(LARGE), sympy.log(sympy.log(LARGE)), sympy.exp(sympy.exp(LARGE))):
-        yield from (_Motion(_placed(low, high, t)) for t in (size, 1 / size))
+        yield from map(_Motion, (_placed(low, high, size, is_large=True), _placed(low, high, 1 / size)))
 
 
-def _placed(low: Expr, high: Expr, t: Expr) -> Expr:
-    """The point that t stands for, as t > 0 sweeps the range."""
-    return high - t if low == -oo else low + t if high == oo else (low + high * t) / (1 + t)
+def _placed(low: Expr, high: Expr, t: Expr, is_large: bool = False) -> Expr:
+    """The point that t stands for, as t > 0 sweeps the range. It is written from the nearer end."""
+    if low == -oo or high == oo:
+        return high - t if low == -oo else low + t
+    return high - (high - low) / (1 + t) if is_large else low + (high - low) * t / (1 + t)
 
 
 def _is_inside(setting: Region, write: Any, scale: Scale) -> bool:

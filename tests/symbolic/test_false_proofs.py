@@ -3,7 +3,7 @@
 import pytest
 from sympy import log
 
-from eigencheck.checking import statement
+from eigencheck.checking import check, statement
 from eigencheck.claims.catalogue import CLAIMS
 from eigencheck.claims.estimates import power_law
 from eigencheck.errors import InputError
@@ -131,3 +131,38 @@ def test_a_sign_that_is_easy_to_get_wrong(text, given, model, expected):
 def test_a_constant_whose_digits_all_cancel_is_refused(constant):
     with pytest.raises(InputError, match="loses too many digits"):
         statement(f"abs(x*({constant})) > 0", "x > 0", None)
+
+
+AT_ZERO_RIDGE = "alpha = 2, beta = 2, delta = 0"
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "model", "is_true"),
+    [
+        # Σ λ/(λ − 2) is −1.3455 here.
+        ("sign(sum(lam/(lam - 2))) -> 1", AT_ZERO_RIDGE, "power-law", False),
+        ("sign(sum(lam/(2 - lam))) -> 1", AT_ZERO_RIDGE, "power-law", True),
+        ("sign(sum(lam/(lam + c))) -> 1", f"c < -1, {AT_ZERO_RIDGE}", "power-law", False),
+        ("sign(integral(lam/(lam - 2), 0)) -> 1", AT_ZERO_RIDGE, "power-law", False),
+        ("sign(integral(v2, 0)) -> 1", AT_ZERO_RIDGE, "power-law", False),
+        ("sum(sqrt(lam)) - sum(sqrt(lam)) -> 0", AT_ZERO_RIDGE, "power-law", False),
+        ("sum(1) - sum(1) = 0", "", "kernel", False),
+        # The numerator vanishes at every whole m, but its ratio to the denominator need not.
+        ("sin(pi*m)/(pi*m) = (1 if m == 0 else 0)", "m integer", None, True),
+        ("sin(pi*m)/(pi*m) < 1/2", "m integer, -3 < m < 3", None, False),
+        ("(sin(pi*m) + m^2 + m)/m = m + 1", "m integer", None, False),
+        ("(sin(pi*m)/m if m >= 0 else 0) = 0", "m integer", None, False),
+        ("s/m = 0", "m integer, s := sin(pi*m)", None, False),
+        ("((-1)^(2*m) - 1)/m^2 = 0", "m integer", None, False),
+        ("sin(pi*m)*Gamma(m) = 0", "m integer", None, False),
+        ("test*sin(pi*m)/m = 0", "m integer", "kernel", False),
+    ],
+)
+def test_what_sympy_takes_for_granted_decides_nothing(text, given, model, is_true):
+    outcomes = {each.outcome for each in check(text, given, model).evidence}
+    assert outcomes.isdisjoint({"refutes" if is_true else "supports", "crashed"})
+
+
+def test_a_derivative_by_the_noise_at_the_best_ridge_is_refused():
+    with pytest.raises(InputError, match="best ridge may be meant to move"):
+        statement("diff(delta, noise) -> 0", "delta = optimal", "power-law")

@@ -62,6 +62,8 @@ TRUE = [
     ("test - noise = Theta(n^(-2/3))", "alpha = 2, beta = 3, delta = optimal, noise = 1"),
     ("best_test - noise = Theta(n^((1 - beta)/beta))", "beta < 2*alpha + 1, noise > 0"),
     ("best_test - noise = Theta(n^(-2*alpha/(2*alpha + 1)))", "beta > 2*alpha + 1, noise > 0"),
+    ("best_test - noise = Theta((log(n)/n^4)^(1/5))", "alpha = 2, beta = 5, noise = 1"),
+    ("test -> noise", "delta = optimal, noise = 1"),
     ("best_test - noise = Theta(n^(-4/3))", "alpha = 2, beta = 3, noise = 1/n"),
     ("delta = Theta(n^(1 - alpha/beta))", "delta = optimal, noise = 1, beta < 2*alpha + 1"),
     ("sum(lam^2/((lam + kappa)*(lam + 2*kappa))) ~ n*(2^(1 - 1/alpha) - 1)", "delta = 0"),

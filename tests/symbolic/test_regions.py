@@ -7,6 +7,10 @@ from eigencheck.symbolic.witness import WITNESS
 from eigencheck.verification.witness import Run
 
 TRUE = [
+    ("w ~ n", "n > 0, n < w < n + 9, n -> oo"),
+    ("i + 1 <= j + 7", "i integer, j integer, i < j + 7"),
+    ("sin(pi*m)/m = 0", "m integer, m != 0"),
+    ("log((exp(t) - 9/5)^2) < (exp(t) - 9/5)^2", "t > log(9/5)"),
     ("exp(x) >= 1 + x", "x real"),
     ("exp(x) >= 1 + x + x^2/2 + x^3/6", "x real"),
     ("exp(x) > 1 + x + x^2/2 + x^3/6 + x^4/24", "x > 0"),

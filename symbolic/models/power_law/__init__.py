@@ -31,7 +31,7 @@ from .noisy_optimum import noisy_optima
 from .optimum import ROOT, NearOptimum, Optimum, near_optima
 from .regimes import SPARE, Motion, State, Task, at_spare, at_threshold, noises, ridge_states
 from .sums import ON_THE_LAW, UNKNOWN_MODES, Moment
-from .writing import is_shifted_n, written
+from .writing import is_shifted_n, margins_of_sums, written
 
 _OF_THE_OPTIMUM = (s.best_r, s.best_test, s.critical_noise, RootOrZero)
 _OF_THE_RIDGE = (s.kappa, s.gamma, s.delta, s.r)
@@ -226,6 +226,8 @@ def _in_state(
     if task.setting.features != oo:
         tests += (partial(_has_many_features, write(s.k)),)
 
+    margins = dict.fromkeys(x for each in _everything_in(statement) for x in margins_of_sums(task, each))
+    tests += (partial(_has_finite_sums, [*map(write, margins)]),)
     lemmas = partial(best_constant.lemmas, optimum) if isinstance(optimum, NearOptimum) else None
 
     def finer() -> Iterator[Case]:
@@ -252,6 +254,12 @@ def _in_state(
             rates=whole.rates,
             whole_steps=True,
         )
+
+
+def _has_finite_sums(margins: Sequence[Expr], scale: Scale) -> bool:
+    if not all(scale.sign_of(each) > 0 for each in margins):
+        raise Unknown("a sum may diverge, or have a pole among the eigenvalues")
+    return True
 
 
 def _has_many_features(features: Expr, scale: Scale) -> bool:

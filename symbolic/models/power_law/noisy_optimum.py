@@ -6,11 +6,12 @@
 3. Near there the exact slope has one root, which Newton's method expands.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 
-from sympy import Dummy, Expr, Gt
+from sympy import Dummy, Expr, Gt, Lt, Rational, Symbol, log
 
 from eigencheck.language import symbols as s
 from eigencheck.language.operators import Slope
@@ -22,16 +23,19 @@ from ...core.forms import Form
 from ...core.growth import LARGE, Scale
 from ...core.isolation import isolate
 from ...core.series import TooShallow
-from ...core.signs import POSITIVE
+from ...core.signs import NEGATIVE, POSITIVE, ZERO, Signs
 from ...core.stops import Unknown
 from .optimum import Optimum, stationary_near, uniformly
-from .regimes import State, Task, at_threshold, far_states, near_states
+from .regimes import Motion, State, Task, at_threshold, far_states, near_states
 from .writing import written
 
 # They stay in the optimum's domain, so they are not those of the regimes that a statement is then tried in.
 _FACTOR, _RATE = Dummy("w_best", positive=True), Dummy("theta_best", positive=True)
 #: A κ with r → 1 and κ → 0, whose risk the larger ones are compared with.
 _RIVAL = LARGE ** (-s.alpha / 8)
+#: n is well past z once it exceeds z to the power 1 plus this.
+_PAST = Rational(1, 8)
+_NOT_UNIFORM = "the risk is not expanded uniformly in the ridge"
 
 
 @dataclass(frozen=True)
@@ -59,32 +63,56 @@ def noisy_optima(task: Task, noise: Mapping[Expr, Expr], domain: Domain) -> Iter
     risk = task.setting.unfold(s.test)
     near, (between, *beyond) = near_states(task), far_states(task, _FACTOR, _RATE)
 
-    def slope(state: State) -> Expr:
-        return written(state, noise, Slope(risk, s.kappa))
-
-    def leading_terms(state: State, expr: Expr) -> Iterator[tuple[Domain, Form | Unknown]]:
-        return uniformly(domain, state, partial(_leading_coefficient, expr))
+    def slopes(part: Domain, state: State) -> list[tuple[Domain, Form | Unknown]]:
+        return _leading_terms(part, state, written(state, noise, Slope(risk, s.kappa)))
 
     rival = written(at_threshold(task, LARGE, _RIVAL), noise, risk)
-    margins = (near, -slope(near)), *((each, written(each, noise, risk) - rival) for each in beyond)
-    for case, found in (each for margin in margins for each in leading_terms(*margin)):
-        if isinstance(found, Unknown) or case.signs(found) != POSITIVE:
-            yield Unknown("the best ridge is not shown to make r → 1 and κ → 0")
-            return
-    cases = list(leading_terms(between, slope(between)))
-    obstacles = [(case, found) for case, found in cases if isinstance(found, Unknown)]
+    excesses = chain(*(_leading_terms(domain, each, written(each, noise, risk) - rival) for each in beyond))
+    if not (_all_have(NEGATIVE, slopes(domain, near)) and _all_have(POSITIVE, excesses)):
+        yield Unknown("the best ridge is not shown to make r → 1 and κ → 0")
+        return
+
+    cases = slopes(domain, between)
+    edges = list(dict.fromkeys(_equations(case) for case, found in cases if isinstance(found, Unknown)))
     for case, found in cases:
+        if isinstance(found, Unknown) or 0 not in case.signs(found):
+            continue
         # An open case with the same parameters might hide a second root.
-        is_alone = all(_are_apart(case, each) for each, _ in obstacles)
-        if is_alone and isinstance(found, Form) and 0 in case.signs(found):
-            yield NoisyOptimum(task, noise, case, _threshold_at_zero_of(found, case))
-    yield from (reason for _, reason in obstacles)
+        gaps = [[case.signs(case.value(symbol - value)) for symbol, value in edge] for edge in edges]
+        if all(any(0 not in gap for gap in each) for each in gaps):
+            factor, rate = _zero_of(found, case)
+            yield NoisyOptimum(task, noise, case, (LARGE / factor) ** (-s.alpha / (1 + rate)))
+        elif not any(all(gap == ZERO for gap in each) for each in gaps):
+            yield Unknown(_NOT_UNIFORM)
+
+    # Where two poles meet, the bias has a logarithm. So n is given one too, once it is well past z.
+    early = replace(between, motion=between.motion + Motion(conditions=(Lt(_RATE, 2 * _PAST),)))
+    late = replace(between, n=between.n * LARGE**_PAST / log(LARGE))
+    for equations in edges:
+        edge = domain.at(dict(equations))
+        cases = slopes(edge, late) if _all_have(NEGATIVE, slopes(edge, early)) else []
+        if not cases or any(isinstance(found, Unknown) for _, found in cases):
+            yield Unknown(_NOT_UNIFORM)
+            continue
+        for case, found in cases:
+            if isinstance(found, Form) and 0 in case.signs(found):
+                factor, rate = _zero_of(found, case)
+                power = 1 + _PAST + rate
+                guess = (LARGE * log(LARGE) / (factor * power)) ** (-s.alpha / power)
+                yield NoisyOptimum(task, noise, case, guess)
 
 
-def _are_apart(case: Domain, other: Domain) -> bool:
-    """Whether the other has an equation between the parameters that is nowhere true in this case."""
-    gaps = (symbol - value for symbol, value in other.solved.items())
-    return any(0 not in case.signs(case.value(gap)) for gap in gaps if not gap.has(_FACTOR, _RATE))
+def _leading_terms(domain: Domain, state: State, expr: Expr) -> list[tuple[Domain, Form | Unknown]]:
+    return list(uniformly(domain, state, partial(_leading_coefficient, expr)))
+
+
+def _all_have(signs: Signs, cases: Iterable[tuple[Domain, Form | Unknown]]) -> bool:
+    return all(isinstance(found, Form) and case.signs(found) == signs for case, found in cases)
+
+
+def _equations(case: Domain) -> tuple[tuple[Symbol, Expr], ...]:
+    """Those between the parameters."""
+    return tuple((x, value) for x, value in case.solved.items() if not (x - value).has(_FACTOR, _RATE))
 
 
 def _leading_coefficient(expr: Expr, scale: Scale) -> Form:
@@ -105,9 +133,10 @@ def _leading_coefficient(expr: Expr, scale: Scale) -> Form:
     return scale.deepening(attempt)
 
 
-def _threshold_at_zero_of(coefficient: Form, case: Domain) -> Expr:
+def _zero_of(coefficient: Form, case: Domain) -> tuple[Expr, Expr]:
+    """The w and θ at which it vanishes."""
     factor = isolate(case, coefficient, _FACTOR)
     rises = Gt(case.algebra.expr(coefficient).diff(_FACTOR), 0, evaluate=False)
     if _RATE not in case.solved or factor is None or not shows(rises, case):
         raise Unknown("the risk is not shown to have one minimum")
-    return (LARGE / case.algebra.expr(factor.value)) ** (-s.alpha / (1 + case.solved[_RATE]))
+    return case.algebra.expr(factor.value), case.solved[_RATE]

@@ -1,12 +1,13 @@
 """A summand as a combination of the terms that `PowerSum` takes, each with one pole."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import sympy
 from sympy import Dummy, Expr, Mul, S, binomial
 
 from eigencheck.language.summands import UnsupportedSummand, split
-from eigencheck.language.symbols import kappa, lam, v2
+from eigencheck.language.symbols import alpha, beta, kappa, lam, v2
 from eigencheck.language.typesetting import plain
 
 from ...core.growth import Node, moves
@@ -24,6 +25,13 @@ class OnePole(NamedTuple):
     m: Expr
     pole: Expr
     d: Expr = S.One
+
+    def margins(self, is_integral: bool) -> Iterator[Expr]:
+        """Where these are all positive, its sum, or its integral from 0, is finite and positive."""
+        decay = alpha * self.d * self.a + beta * self.b - 1
+        yield from (self.pole, decay)
+        if is_integral:
+            yield alpha * self.d * self.m - decay
 
 
 def terms_of(summand: Expr) -> list[OnePole]:

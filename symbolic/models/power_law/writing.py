@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
-from sympy import Add, Expr, S, oo
+from sympy import Add, Expr, S, default_sort_key, oo
 
 from eigencheck.language import symbols as s
 from eigencheck.language.operators import ModeIntegral, ModeSum, Slope
@@ -54,11 +55,23 @@ def with_sums(task: Task, expr: Expr) -> Expr:
     return in_r.xreplace({s.delta: s.r * s.n * s.kappa})
 
 
+@cache
+def margins_of_sums(task: Task, formula: Any) -> list[Expr]:
+    """What must be positive for each of its terms to have a positive sum, which SymPy takes for granted."""
+    return [
+        margin
+        for node in sorted(formula.atoms(ModeSum, ModeIntegral), key=default_sort_key)
+        for term in terms_of(with_sums(task, node.operand))
+        for margin in term.margins(isinstance(node, ModeIntegral))
+        if not margin.is_positive
+    ]
+
+
 def _slope(task: Task, slope: Slope) -> Expr:
     """At fixed n, the ridge and r are functions of κ, by r = 1 − z/n. So every such slope is exact."""
     operand, variable = slope.operand.xreplace({s.delta: s.r * s.n * s.kappa}), slope.variable
     if variable in (s.noise, s.relative_noise) and not slope.held:
-        if operand.has(*_OF_THE_OPTIMUM) or task.setting.ridge == "best":
+        if operand.has(*_OF_THE_OPTIMUM):
             raise Unknown("the slopes of the optimum are not known")
         return operand.diff(variable)
     if variable not in (s.r, s.kappa, s.delta) or not {*slope.held} <= {s.n} or task.setting.features != oo:
