@@ -2,6 +2,8 @@
 
 import json
 import math
+import signal
+import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -132,6 +134,8 @@ def _verify(
 
         with saying_what_is_read():
             read_dataset(run.data)
+    # A run that is told to stop shuts its workers down, as one that is interrupted does.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     time_limit = time_limit or runner.TIME_LIMITS[run.profile]
     with Pool(time_limit, witnesses, workers) as pool, _progress_bars() as progress:
         report = runner.verify(catalogue, ids, run, pool, progress, mutants)

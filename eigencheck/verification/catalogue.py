@@ -53,7 +53,7 @@ class Catalogue:
 
     def find(self, typed: str) -> Claim:
         """The claim with this id. `Lemma 10`, `lemma_10` and `eq74` are understood too."""
-        spelled = re.sub(r"[\s_]+|(?<!\d)\.\s*", "-", typed.strip().lower())
+        spelled = re.sub(r"(?<=[a-z]{2})\.[\s_]*|[\s_]+", "-", typed.strip().lower())
         spelled = re.sub(
             r"^(?:equation|eq)?-?(\d+)$", r"eq-\1", re.sub(r"^([a-z]+)(\d+)$", r"\1-\2", spelled)
         )

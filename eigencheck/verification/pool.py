@@ -4,8 +4,6 @@ One dead worker breaks a whole loky executor, and loky cannot stop a single task
 executor of its own, and a thread hands it one check at a time.
 """
 
-import os
-import sys
 import threading
 import time
 from collections import Counter
@@ -137,7 +135,7 @@ class Pool:
             if self._closed:
                 raise RuntimeError("the pool is closed")
             if thread not in self._workers:
-                self._workers[thread] = _new_worker()
+                self._workers[thread] = worker.new_executor()
             reply: Future[tuple[Evidence, dict[str, str]]]
             reply = self._workers[thread].submit(worker.judge, reference, statement, run)
         try:
@@ -156,10 +154,3 @@ class Pool:
     def _stop(self, thread: int) -> None:
         if executor := self._workers.pop(thread, None):
             executor.shutdown(kill_workers=True)
-
-
-def _new_worker() -> ProcessPoolExecutor:
-    # A fixed hash seed fixes the order of SymPy's sets, so that a run can be repeated. With a safe path, no
-    # module in the working folder is imported.
-    environment = {"PYTHONHASHSEED": "0", "PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
-    return ProcessPoolExecutor(1, initializer=worker.start, initargs=(os.getpid(),), env=environment)

@@ -1,15 +1,17 @@
-"""What runs in a worker process. It keeps its witness's caches from one statement to the next."""
+"""Starting a worker process, and what runs in it. It keeps its caches from one statement to the next."""
 
 import math
 import os
 import signal
+import sys
 import threading
 import time
 from contextlib import suppress
 from importlib.metadata import EntryPoint
+from multiprocessing import resource_tracker
 
 import psutil
-from joblib.externals.loky import process_executor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from ..errors import InputError
 from ..language.either_sign import EitherSign
@@ -20,7 +22,24 @@ from .evidence import Evidence, Outcome
 from .witness import Run, Witness
 
 
-def start(parent: int) -> None:
+def new_executor() -> ProcessPoolExecutor:
+    # A fixed hash seed fixes the order of SymPy's sets, so that a run can be repeated. With a safe path, no
+    # module in the working folder is run: not by a worker, nor by the two trackers that start with it.
+    environment = {"PYTHONHASHSEED": "0", "PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
+    unset = environment.keys() - os.environ.keys()
+    os.environ.update({name: environment[name] for name in unset})
+    try:
+        if os.name == "posix":
+            resource_tracker.ensure_running()
+            # The worker inherits this thread's mask, so Ctrl-C cannot break into its imports.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        return ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=environment)
+    finally:
+        for name in unset:
+            del os.environ[name]
+
+
+def _start(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
     # loky would take 300 MB of caches for a leak, and start the worker again.

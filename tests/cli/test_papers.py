@@ -173,6 +173,14 @@ def test_the_authors_own_errata_are_kept(eigencheck, folder):
     assert "would replace errata.tex" in errors
 
 
+def test_only_the_named_file_is_run(folder):
+    for name in "random", "json", "sympy", "numeric":
+        (folder / f"{name}.py").write_text("open('ran', 'w')")
+    script = "from eigencheck.cli import main; main()"
+    done = subprocess.run([sys.executable, "-P", "-c", script, "check", "my_paper.py"], capture_output=True)
+    assert (done.returncode, b"Claims: 2 holds" in done.stdout, (folder / "ran").exists()) == (1, True, False)
+
+
 def test_one_of_our_papers_has_its_own_title_and_authors(eigencheck, folder):
     assert eigencheck("verify", "post-isotropic-bias-step", "--paper", "post")[0] == 0
     errata = (folder / "reports" / "latest" / "post" / "errata.tex").read_text("utf-8")

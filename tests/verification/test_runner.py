@@ -2,10 +2,12 @@ from importlib.metadata import EntryPoint
 
 import pytest
 
+import eigencheck as ec
 from eigencheck import papers
 from eigencheck.errors import InputError
 from eigencheck.report.pages import write_report
 from eigencheck.verification import registry, runner, trial
+from eigencheck.verification.catalogue import Catalogue
 from eigencheck.verification.pool import Pool
 from eigencheck.verification.verdicts import exit_code
 from eigencheck.verification.witness import Run
@@ -76,6 +78,12 @@ def test_a_simulation_decides_only_what_is_about_random_data():
 @pytest.mark.parametrize("typed", ["lemma-10", "Lemma 10", "lemma_10", "lemma10"])
 def test_ids_as_people_type_them(typed):
     assert CATALOGUE.find(typed).id == "lemma-10"
+
+
+@pytest.mark.parametrize("typed", ["Lemma A.2", "lemma. a.2", "mine/lemma-a.2"])
+def test_a_dot_may_belong_to_an_id(typed):
+    paper = ec.Paper("mine", "", ec.Claim("lemma-a.2", "", text="x"))
+    assert Catalogue([paper]).find(typed).id == "lemma-a.2"
 
 
 def test_finding_no_witness_is_an_error(monkeypatch):
