@@ -2,15 +2,17 @@
 
 import difflib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from .cells import IDENTIFIER, plain_name
 from .errors import InputError
 from .formats import MAX_TEXT, is_numpy, open_numpy
-from .layout import FEWEST_LINES
-from .tables import IDENTIFIER, Table, listed, plain_name, read_table
+from .tables import Table, listed, read_table
 from .theory.arguments import floats
 
 # What pandas, R, MATLAB and spreadsheets call a column that nobody named.
@@ -18,12 +20,18 @@ AUTOMATIC = re.compile(r"(?:v|x|var|column ?)?(\d{1,9})", re.IGNORECASE)
 
 
 def read_columns(
-    path: Path, required: Sequence[str], optional: Sequence[str], aliases: Mapping[str, str], counts: str = ""
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str],
+    aliases: Mapping[str, str],
+    counts: str = "",
+    check: Callable[[Table, dict[str, NDArray[Any]]], str] = lambda table, unused: "",
 ) -> Table:
     """The `required` columns and whichever `optional` ones are there, as floats under those names.
 
     `aliases` maps other names to them. A file that names no column must hold just these, in this order, and
-    then the column named by `counts` must hold whole numbers.
+    then the column named by `counts` must hold whole numbers. `check` is given the table and its unused
+    columns. It may refuse them, or add to the line that says what was read.
     """
     names = [*required, *optional]
     known = {plain_name(alias): name for alias, name in [*aliases.items(), *zip(names, names, strict=True)]}
@@ -33,7 +41,10 @@ def read_columns(
         table = _numpy_table(path, known, range(len(required), len(positional) + 1), advice)
     else:
         table = read_table(path, lambda cell: plain_name(cell) in known)
+    table.require_no_doubt()
 
+    every = {f"index {place}": column for place, column in enumerate(table.index, 1)}
+    every |= table.columns
     for name in [name for name in table.columns if IDENTIFIER.fullmatch(name)]:
         table.drop(name, "an index")
     numbering = [int(match[1]) if (match := AUTOMATIC.fullmatch(name)) else -1 for name in table.columns]
@@ -43,8 +54,9 @@ def read_columns(
         found = _by_name(table, known, required, advice)
     table.left_out += [repr(name) for name in table.columns if name not in found.values()]
     roles = [role if role == name else f"{role} from {name!r}" for role, name in found.items()]
+    unused = {name: column for name, column in every.items() if name not in found.values()}
     table.columns = {role: table.numbers(name) for role, name in found.items()}
-    table.report(", ".join(roles))
+    table.report(", ".join(roles) + check(table, unused))
     return table
 
 
@@ -69,9 +81,6 @@ def _by_name(table: Table, known: Mapping[str, str], required: Sequence[str], ad
 def _by_position(table: Table, roles: Sequence[str], fewest: int, counts: str, advice: str) -> dict[str, str]:
     names, last = list(table.columns), list(table.columns.values())[-1]
     whole = last.dtype.kind in "iuf" and bool((last == last.round()).all())
-    # In a short table, typed by hand, 0,1 could well be a mode that cannot be learnt.
-    if names[0] == "0" and not table.index and len(table.rows) < FEWEST_LINES:
-        raise InputError(f"{table.source} starts with {names}, which may be a header or data: {advice}")
     table.drop_index(keep=names[1:])
     if fewest <= len(table.columns) < len(names) <= len(roles) and (whole or not counts):
         raise InputError(f"{table.source} has unnamed columns, of which the first may be an index: {advice}")

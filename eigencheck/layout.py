@@ -1,4 +1,4 @@
-"""Finding the table in a text, from its opening lines: the separator, the decimal mark and the header."""
+"""Finding the table in a text: its separator, decimal mark and header, and the lines that are not data."""
 
 import csv
 import re
@@ -10,20 +10,21 @@ from itertools import accumulate, dropwhile
 from statistics import median_high, mode
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from .cells import GROUPED, are_row_numbers, number
 from .errors import InputError
 
 SEPARATORS = "\t;,| "
 SAMPLE_CHARACTERS, FEWEST_LINES, MOST_LINES = 50_000, 30, 5000
-# A line with an odd count of quotes is part of a cell that spans lines.
-WHOLE_LINE = r'(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+$'
-# A spreadsheet's #N/A or ####, a colour and a serial number are cells, not comments.
-COMMENT = re.compile(rf"(?m)^(?:[#%](?![A-Z][A-Z/]|###+\W*\d|[0-9A-Fa-f]{{6}}\b|\d+[,;\t])|```){WHOLE_LINE}")
-# Where the rows start with text, so may a #tag.
-SPACED_COMMENT = re.compile(rf"(?m)^(?:[#%] |```){WHOLE_LINE}")
-WORDS = dict.fromkeys(["", "na", "n/a", "nan", "null", "<na>", "#n/a", "?"], np.nan) | {"false": 0, "true": 1}
-GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+# A line with an odd count of quotes is part of a cell that spans lines, and #N/A and #### are cells.
+MARKED = re.compile(
+    r'(?m)^(?:[#%](?![A-Z/0]{3,}[!?]|N/A|###+[^\w\n]*\d|###+[,;\t])|```)(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+$'
+)
+SUMMARY = r"(?:grand )?totals?|sum|mean|average|median|std|all"
+# Whatever writes 0.50, or all of a float's digits, writes a whole number with a point too.
+POINTED = re.compile(r"-?(\d*[.,]\d*0|0[.,]0*[1-9]\d{15,}|[1-9][\d.,]{16,})([eE].*)?")
+# A row such as 0,1,2,3 is too unlikely as data.
+LONGEST_DOUBTFUL = 3
 # The decimal mark of a file that has both. It occurs in no number, so neither 1,024 nor 1.024 is read.
 MIXED = "\x01"
 Row = list[str]
@@ -31,98 +32,162 @@ Row = list[str]
 
 @dataclass(frozen=True)
 class Layout:
-    """`start` counts the lines above the data. `header` is empty if there is none."""
+    """`data` is the text with all other lines emptied. `header` is empty if there is none.
 
+    `doubt` says so if the row that was taken for the header, or for the table's shape, could be data.
+    """
+
+    data: str
     separator: str
     decimal: str
     header: Row
-    start: int
     width: int
-    comment: re.Pattern[str]
-
-
-def number(cell: str, decimal: str = ".") -> float | None:
-    """NaN for a missing value, and None for text. `decimal` settles which of 1,024 and 1.024 is a number."""
-    if "_" in cell or (decimal == "." and "," in cell) or (decimal not in cell and GROUPED.fullmatch(cell)):
-        return None
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        return WORDS.get(cell.casefold())
-
-
-def are_distinct_counts(values: ArrayLike) -> bool:
-    array = np.asarray(values, float)
-    return bool(((array >= 0) & (array == array.round())).all()) and 2 < len(array) == len(np.unique(array))
-
-
-def are_row_numbers(values: ArrayLike) -> bool:
-    """In order, or shuffled: n measurements up to R avoid a tie with a chance below exp(−n²/2R), or e⁻¹⁰."""
-    array = np.asarray(values, float)
-    return are_distinct_counts(array) and bool(
-        len(array) ** 2 / 2 > 10 * array.max() or (array[0] <= 1 and (np.diff(array) == 1).all())
-    )
+    left_out: list[str]
+    doubt: str
 
 
 def find_layout(text: str, is_wanted: Callable[[str], object], numbered: bool) -> Layout:
-    """The header is the row that names most wanted columns, or else one just above the data.
-
-    With `numbered`, a first row such as 0,1,2 is a header too.
-    """
+    """With `numbered`, a first row of whole numbers may number the columns, or give the table's shape."""
     lines = text.split("\n", MOST_LINES)[:MOST_LINES]
     lines = lines[: max(FEWEST_LINES, bisect(list(accumulate(map(len, lines))), SAMPLE_CHARACTERS))]
     filled = {place: line for place, line in enumerate(lines) if line.strip(SEPARATORS + '"')}
-    plain = {place: line for place, line in filled.items() if not COMMENT.match(line)}
-    if not plain:
+    plain = [line for line in filled.values() if not MARKED.match(line)]
+    # Where most of a long table starts like a comment, those lines are its rows.
+    rest = [line for line in filled.values() if not MARKED.match(line) or re.search(r"\d", line)]
+    rest = list(dropwhile(MARKED.match, rest)) if len(plain) > 1 else rest
+    sample = rest if len(rest) > max(FEWEST_LINES, 2 * len(plain) + 1) else plain
+    if not sample:
         raise InputError("it is empty, with no rows of data")
-    separator = _separator(list(plain.values()), numbered)
-    rows = {place: _trimmed(line, separator) for place, line in plain.items()}
-    width = mode(len(row) for row in list(rows.values())[len(rows) // 2 :])
+    separator = _separator(sample, numbered)
+    typical = [_trimmed(line, separator) for line in sample[len(sample) // 2 :]]
+    width = mode(map(len, typical))
+    marks = _Marks(separator, typical, [_cells(line, separator)[0] for line in plain[len(plain) // 2 :]])
+    rows = {place: _trimmed(line, separator) for place, line in filled.items() if not marks.is_comment(line)}
     first = _first_data_row(rows, width)
-    body = [row for place, row in rows.items() if row and place >= first]
-    starts = [number(row[0].replace(",", ".")) for row in body[1:]]
+    top, *below = [row for place, row in rows.items() if row and place >= first]
+
+    heading, header = _named_header(filled, rows, first, width, separator, is_wanted)
+    start, doubt = heading + 1 if header else first, ""
+    if numbered and not header and (role := _role_of_numbers(top, below, width, text)):
+        start = first + 1
+        if role == "a header":
+            header = ["", *top] if len(top) == width - 1 else top
+        if _could_be_data(top, below, role):
+            doubt = f"its first row, {filled[first].strip()!r}, may be {role} or data"
+
+    *titles, data = (text + "\n").split("\n", start)
+    skipped = sum(bool(line.strip(SEPARATORS)) for line in titles) - bool(header)
+    # Most files have no comment, and looking for its mark is far quicker than trying each line.
+    if any(mark in data for mark in "#%`"):
+        named = bool(header and header[0]) and not any(map(is_wanted, header[:1]))
+        skipped += sum(marks.is_comment(line, named) for line in MARKED.findall(data))
+        data = MARKED.sub(lambda line: "" if marks.is_comment(line[0]) else line[0], data)
+    data, left_out = _without_summaries(data, separator)
+    if skipped:
+        left_out.insert(0, f"{skipped} line{'s' if skipped > 1 else ''} of titles or comments")
+    width = max(
+        [1, len(header), *(len(_cells(filled[place], separator)) for place in rows if place >= start)]
+    )
+    commas, points = (_shows_decimal([top, *below], mark) for mark in ",.")
+    decimal = (MIXED if points else ",") if commas else "."
+    return Layout("\n" * start + data, separator, decimal, header, width, left_out, doubt)
+
+
+class _Marks:
+    """A line that starts with # or % is data if it is shaped like the `typical` rows, and they have names."""
+
+    def __init__(self, separator: str, typical: list[Row], starts: Row) -> None:
+        self.separator, self.widths = separator, set(map(len, typical))
+        self.numbers = median_high(_count_numbers(row[1:]) for row in typical)
+        self.ends = Counter(row[-1] for row in typical if row)
+        self.numeric = 2 * _count_numbers(starts) > sum(map(bool, starts))
+        self.stems = {re.sub(r"\d", "", cell) for cell in starts}
+
+    def is_comment(self, line: str, strict: bool | None = None) -> bool:
+        """With `strict`, a row that may be commented out is refused: among numbers only if it is true."""
+        if not MARKED.match(line):
+            return False
+        row = _trimmed(line, self.separator)
+        alike = 2 * _count_numbers(row[1:]) >= self.numbers if self.numbers else self.ends[row[-1]] > 1
+        if not (alike and min(self.widths) <= len(row) <= max(self.widths)):
+            return True
+        stem = re.sub(r"^[#% ]+|\d", "", row[0])
+        known = stem in self.stems or (bool(self.stems) and bool(re.match(r". +[^\W\d]", row[0])))
+        if strict is not None and (strict and not stem if self.numeric else known):
+            raise InputError(f"{line[:60]!r} may be a comment or data: delete it, or quote its first cell")
+        return self.numeric
+
+
+def _named_header(
+    lines: dict[int, str],
+    rows: dict[int, Row],
+    first: int,
+    width: int,
+    separator: str,
+    is_wanted: Callable[[str], object],
+) -> tuple[int, Row]:
+    """The row that names most wanted columns, or else one just above the data, and its place."""
+    starts = [number(row[0].replace(",", ".")) for place, row in rows.items() if row and place > first]
     # R and `to_string` give the names of the rows no heading, so their headers are a cell short.
     row_names = lines[first].startswith('"') or set(starts) == {None} or are_row_numbers(np.array(starts))
     row_names = row_names and "" not in rows[first][:1]
-
-    tops = {place: _comment(line, width) for place, line in filled.items() if place < first}
+    tops = {place: _comment(line, width) for place, line in lines.items() if place < first}
     tops |= {place: row for place, row in rows.items() if place < first + FEWEST_LINES}
     names = {place: len({cell.casefold() for cell in row if is_wanted(cell)}) for place, row in tops.items()}
 
-    def fits(place: int) -> bool:
-        spare, maybe_prose = len(tops[place]) - width, separator == " " or place not in rows
+    def is_short(place: int) -> bool:
         indented = separator == " " and lines[place].startswith(" ")
-        return spare == 0 or (spare > 0 and not maybe_prose) or (spare == -1 and indented)
+        return len(tops[place]) == width - 1 and (indented or row_names)
 
-    def may_head(place: int) -> bool:
-        return fits(place) or (row_names and len(tops[place]) == width - 1)
+    def fits(place: int) -> bool:
+        """Prose can have any number of cells, so only a row of the table may have more than the data."""
+        return len(tops[place]) == width or (len(tops[place]) > width and separator != " " and place in rows)
 
     above = sorted((place for place in tops if place < first), reverse=True)[:2]
     # These come first, since a cell of the data may spell a wanted name too, as the answer y does.
-    likely = [place for place in above if place in rows and may_head(place)]
-    named = [
-        place for place in tops if names[place] > 1 or (names[place] and (place in likely or fits(place)))
-    ]
-    if named:
-        heading = max(
-            named, key=lambda place: (names[place], place in likely, place <= first, -abs(place - first))
-        )
+    likely = [place for place in above if place in rows and (fits(place) or is_short(place))]
+    if named := [place for place in tops if names[place] > (place not in likely and not fits(place))]:
+        place = max(named, key=lambda one: (names[one], one in likely, one <= first, -abs(one - first)))
     elif above and "" in tops[above[0]] and above[-1] in rows and fits(above[-1]):
         # A row of units has gaps, and lies between the header and the data.
-        heading = max(above, key=lambda place: sum(map(bool, tops[place])))
-    elif above and may_head(above[0]):
-        heading = above[0]
+        place = max(above, key=lambda one: sum(map(bool, tops[one])))
+    elif above and (fits(above[0]) or is_short(above[0])):
+        place = above[0]
     else:
-        heading = first if numbered and body and _numbers_the_columns(body[0], body[1:]) else -1
+        return first, []
+    return place, ["", *tops[place]] if is_short(place) else tops[place]
 
-    header, start = tops.get(heading, []), heading + 1 if heading >= 0 else first
-    if header and len(header) == width - 1 and (row_names or lines[heading].startswith(" ")):
-        header = ["", *header]
-    widths = [len(_cells(line, separator)) for place, line in plain.items() if place >= start]
-    commas, points = (_shows_decimal(body, mark) for mark in ",.")
-    decimal = (MIXED if points else ",") if commas else "."
-    comment = SPACED_COMMENT if set(starts) == {None} else COMMENT
-    return Layout(separator, decimal, header, start, max([1, len(header), *widths]), comment)
+
+def _role_of_numbers(row: Row, below: list[Row], width: int, text: str) -> str:
+    """pandas heads unnamed columns 0, 1, 2, or with a selection of those, and its index with nothing."""
+    if (
+        not row[0]
+        and all(row[1:])
+        and all(one[0].isdecimal() or not _count_numbers(one[:1]) for one in below)
+    ):
+        return "a header"
+    sizes = Counter(number(cell) for cell in row)
+    if len(below) > 1 and len(row) <= 2 and (width in sizes or len(row) < width):
+        count = len(re.findall(r"(?m)^[^#%\w\n]*\d", text)) - 1
+        if sizes in (Counter([count, width]), Counter([count])):
+            return "the table's shape"
+    heads = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 10]
+    if len(heads) < max(_count_numbers(row), min(len(row), 2)) or len(set(row)) < len(row):
+        return ""
+    alone = len(below) >= FEWEST_LINES // 2 and all(
+        sum(map(str.isdecimal, one)) < len(heads) for one in below
+    )
+    in_order = len(heads) > 1 and sorted(heads) in (heads, list(range(len(heads))))
+    if heads == list(range(len(heads))) or (alone and (in_order or len(heads) > LONGEST_DOUBTFUL)):
+        return "a header"
+    return ""
+
+
+def _could_be_data(row: Row, below: list[Row], role: str) -> bool:
+    if len(row) > LONGEST_DOUBTFUL or not all(map(str.isdecimal, row)):
+        return role != "a header"
+    selection = role == "a header" and max(map(int, row)) >= len(row)
+    return selection or not any(POINTED.fullmatch(cell) for other in below for cell in other)
 
 
 def _cells(line: str, separator: str) -> Row:
@@ -137,7 +202,7 @@ def _trimmed(line: str, separator: str) -> Row:
 def _comment(line: str, width: int) -> Row:
     """`savetxt` leaves the separator of its header to the user, so it need not be that of the data."""
     line = re.sub(r"(?i)^[#% ]*(col(umn)?s?\s*[:=])?", "", line)
-    if re.match(r"\w+ *[:=]", line):  # A setting, such as "Source: MNIST".
+    if re.match(r"\w+ *[:=]|[\W\deE]+$", line):  # A setting, such as "Source: MNIST", or numbers.
         return [line]
     splits = [_trimmed(line, separator) for separator in SEPARATORS]
     return next((row for row in splits if len(row) == width), max(splits, key=len))
@@ -155,12 +220,14 @@ def _shows_decimal(rows: list[Row], mark: str) -> bool:
 
 def _separator(lines: list[str], numbered: bool) -> str:
     """The one that splits the lines most evenly. A single column is given the tab, which it lacks."""
+    # Labels such as "ankle boot" or "class 2" recur, and are not mostly numbers.
+    last = lines[-1].split()
+    phrases = len(set(lines)) < len(lines) and 2 * _count_numbers(last) <= len(last) and '"' not in lines[-1]
 
     def evenness(separator: str) -> tuple[int, bool, int]:
         widths = [len(_cells(line, separator)) if separator in line else 1 for line in lines]
-        lower = widths[len(widths) // 2 :]
-        count, width = max((count, width) for width, count in Counter(lower).items())
-        prose = separator == " " and _are_phrases(lines)
+        count, width = max((count, width) for width, count in Counter(widths[len(widths) // 2 :]).items())
+        prose = separator == " " and phrases
         return (0, True, 0) if width == 1 or prose else (count, separator != " ", widths.count(width))
 
     separator = max(SEPARATORS, key=evenness)
@@ -173,52 +240,30 @@ def _separator(lines: list[str], numbered: bool) -> str:
     if any(re.search(r",0\d", line) for line in body):
         return "\t"
     starts = [float(line.partition(",")[0]) for line in body]
-    under_numbers = numbered and body[0] == "0,1" and len(body) > FEWEST_LINES
-    if under_numbers or set(body) <= {"0,1", "1,0"} or are_row_numbers(starts):
+    if (numbered and body[0] == "0,1") or set(body) <= {"0,1", "1,0"} or are_row_numbers(starts):
         return separator
     raise InputError(f"{body[-1]!r} may be one number or two: write a decimal point, or name the two columns")
 
 
-def _are_phrases(lines: list[str]) -> bool:
-    """Such as the labels "ankle boot" or "class 2": they recur, and are not mostly numbers."""
-    last = lines[-1].split()
-    return len(set(lines)) < len(lines) and 2 * _count_numbers(last) <= len(last) and '"' not in lines[-1]
-
-
 def _first_data_row(rows: dict[int, Row], width: int) -> int:
     """The first with half the usual count of numbers. Among names, the first with one that recurs."""
+    if not rows:
+        raise InputError("it has only comments, and no rows of data")
     counts = {place: _count_numbers(row) for place, row in rows.items()}
     if usual := median_high(counts.values()):
         return next(
-            place
-            for place, count in counts.items()
-            if 2 * count >= usual or 0 < count == sum(map(bool, rows[place]))
+            at for at, its in counts.items() if 2 * its >= usual or 0 < its == sum(map(bool, rows[at]))
         )
     names = Counter(row[-1] for row in rows.values() if row)
     recurring = (place for place, row in rows.items() if row and len(row) == width and names[row[-1]] > 1)
     return next(recurring, list(rows)[:2][-1])
 
 
-def _numbers_the_columns(row: Row, below: list[Row]) -> bool:
-    """pandas heads unnamed columns 0, 1, 2, or with a selection of those, and its index with nothing."""
-    starts = [other[0] for other in below]
-    if (
-        row
-        and not row[0]
-        and all(row[1:])
-        and all(cell.isdecimal() or not _count_numbers([cell]) for cell in starts)
-    ):
-        return True
-    heads = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 10]
-    if len(heads) < _count_numbers(row) or len(set(heads)) < max(len(heads), min(len(row), 2)):
-        return False
-    if heads == list(range(len(heads))):
-        return True
-    if len(below) < FEWEST_LINES // 2 or any(sum(map(str.isdecimal, other)) >= len(heads) for other in below):
-        return False
-    # The row is alone in holding whole numbers.
-    if len(heads) > 3 or sorted(heads) == list(range(len(heads))):
-        return True
-    if len(heads) > 1 and heads == sorted(heads):
-        raise InputError(f"its first row, {row}, may be a header or data: name the columns")
-    return False
+def _without_summaries(text: str, separator: str) -> tuple[str, list[str]]:
+    """Cut off closing rows such as a total, and name them. A name that an earlier row has too is data."""
+    above, _, last = text.rstrip(SEPARATORS + "\n").rpartition("\n")
+    match = re.match(rf'(?i)[{separator} "]*({SUMMARY})[:"]* *[{separator}].*\d', last)
+    if not match or re.search(rf'(?m)(?:^|[{separator}])[ "]*{match[1]}[:"]* *[{separator}]', above):
+        return text, []
+    text, earlier = _without_summaries(above + "\n", separator)
+    return text, [*earlier, f"the row {match[1]!r} (a summary)"]

@@ -1,7 +1,5 @@
 """`eigencheck measure`."""
 
-from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -13,12 +11,10 @@ from . import options
 
 if TYPE_CHECKING:
     from ..measurement.forecast import Forecast
-    from ..measurement.interpolation import SweepFit
     from ..measurement.result import Measurement
     from .sweep import Sweep
 
 SOURCE, RAW_DATA = "What to measure", "With --data"
-DEFAULT_SAMPLES = 4000
 
 
 def _option(name: str, metavar: str, panel: str, text: str, default: str | bool = False) -> Any:
@@ -115,9 +111,7 @@ def measure(
             "Use this column, though it looks like an index or the labels. May be repeated.",
         ),
     ] = None,
-    samples: Annotated[
-        int | None, _count("--samples", "M", "Use at most this many points.", str(DEFAULT_SAMPLES))
-    ] = None,
+    samples: Annotated[int | None, _count("--samples", "M", "Use at most this many points.", "4000")] = None,
     depth: Annotated[
         int | None, _option("--depth", "LAYERS", RAW_DATA, "Of the network.", "1; myrtle 10")
     ] = None,
@@ -168,6 +162,7 @@ def measure(
     Example: eigencheck measure --data houses.csv --target price
     """
     from ..theory import storage
+    from . import measure_sources as sources
     from .measure_summary import print_json, print_text
     from .sweep import Sweep
 
@@ -191,7 +186,7 @@ def measure(
         "checkpoint": checkpoint,
     }
     if data is None:
-        _refuse(columns | raw, "needs --data")
+        sources.refuse(columns | raw, "needs --data")
     with options.saying_what_is_read():
         if learning_curve is not None:
             others = {
@@ -201,15 +196,15 @@ def measure(
                 "labels_as": labels_as,
                 "intercept": intercept,
             }
-            _refuse(others, "cannot go with --learning-curve")
-            source, result = str(learning_curve), _from_curve(learning_curve, noise)
+            sources.refuse(others, "cannot go with --learning-curve")
+            source, result = str(learning_curve), sources.from_curve(learning_curve, noise)
         else:
             from ..measurement.measure import measure
 
             if data is not None:
-                source, problem = _from_data(data, labels, kernel, seed, **columns, **raw)
+                source, problem = sources.from_data(data, labels, kernel, seed, **columns, **raw)
             elif kernel is not None and labels is not None:
-                source, problem = kernel, _from_files(Path(kernel), labels)
+                source, problem = kernel, sources.from_files(Path(kernel), labels)
             else:
                 raise InputError(
                     "give --kernel FILE --labels FILE, or --data TABLE --target COLUMN, "
@@ -218,7 +213,7 @@ def measure(
             result = measure(
                 **problem, noise=noise, labels_as=labels_as or "auto", intercept=intercept, seed=seed
             )
-        fits = [] if ridge_sweep is None else _compare(result, ridge_sweep)
+        fits = [] if ridge_sweep is None else sources.compare(result, ridge_sweep)
 
     if n is None:
         sweep = Sweep.parse([str(result.samples * factor) for factor in (1, 2, 4)], k, ridge or ["0,optimal"])
@@ -241,108 +236,3 @@ def _forecast(result: "Measurement", sweep: "Sweep") -> "Forecast":
     if (optimal := np.isnan(ridge)).any():
         ridge = np.where(optimal, result.optimal_ridge(n, k).ridge, ridge)
     return result.predict(n, k, ridge)
-
-
-def _refuse(given: Mapping[str, object], reason: str) -> None:
-    for name, value in given.items():
-        if value is not None:
-            raise InputError(f"--{name.replace('_', '-')} {reason}")
-
-
-def _from_files(kernel: Path, labels: Path) -> dict[str, Any]:
-    from ..measurement.arrays import read_kernel
-
-    if not kernel.suffix and not kernel.exists():
-        raise InputError(
-            f"there is no file {kernel}. If that is a kernel's name, give the points with --data"
-        )
-    matrix, values = read_kernel(kernel, labels)
-    return {"data": matrix, "labels": values}
-
-
-def _from_data(
-    data: str,
-    labels: Path | None,
-    kernel: str | None,
-    seed: int,
-    *,
-    target: Any,
-    drop: Any,
-    keep: Any,
-    samples: Any,
-    image_size: Any,
-    **settings: Any,
-) -> tuple[str, dict[str, Any]]:
-    """A line on the source, and the arguments of `measure`."""
-    from rich.console import Console
-    from rich.progress import track
-
-    from ..measurement.arrays import read_frame, read_points
-    from ..measurement.datasets import Dataset, digits, read_dataset
-    from ..measurement.inputs import TABLE_KERNEL
-    from ..measurement.screening import FEWEST_SAMPLES, MOST_SAMPLES
-
-    samples = DEFAULT_SAMPLES if samples is None else samples
-    if not FEWEST_SAMPLES <= samples <= MOST_SAMPLES:
-        raise InputError(f"--samples is {samples}, but must be from {FEWEST_SAMPLES} to {MOST_SAMPLES:,}")
-    path, name = Path(data), data
-    problem: dict[str, Any]
-    built_in = data.lower() == "digits" and not path.exists()
-    if built_in or path.is_dir():
-        whole = digits() if built_in else read_dataset(path)
-        _refuse(
-            {"labels": labels, "target": target, "drop": drop, "keep": keep}, f"cannot go with {whole.name}"
-        )
-        chosen = whole.sampled(samples, seed)
-        chosen = (chosen if image_size is None else chosen.resized(image_size)).standardised()
-        name, count, problem = whole.name, len(whole.points), {"data": chosen.points, "labels": chosen.labels}
-    elif target is not None:
-        _refuse({"labels": labels, "image_size": image_size}, "cannot go with --target")
-        frame, target = read_frame(path, target, drop or (), keep or ())
-        kernel = kernel or TABLE_KERNEL
-        # The reader has already left out what is not a feature.
-        features = list(frame.columns.drop(target))
-        count, problem = int(frame[target].count()), {"data": frame, "target": target, "keep": features}
-    elif labels is not None:
-        points, values = read_points(path, labels, drop or (), keep or ())
-        count = points.shape[0]
-        if image_size is not None:
-            chosen = Dataset(data, points, values).sampled(samples, seed).resized(image_size)
-            points, values = chosen.points, chosen.labels
-        problem = {"data": points, "labels": values}
-    elif path.exists():
-        raise InputError("--data FILE needs --labels FILE, or --target COLUMN")
-    else:
-        raise InputError(f"there is no file or folder {path}")
-
-    kernel, console = (kernel or "ntk").lower(), Console(stderr=True)
-    progress = partial(
-        track, description="kernel", console=console, transient=True, disable=not console.is_terminal
-    )
-    source = f"{name}, {min(count, samples):,} of {count:,} points, {kernel} kernel"
-    return source, problem | settings | {"kernel": kernel, "samples": samples, "progress": progress}
-
-
-def _from_curve(path: Path, noise: float | None) -> "Measurement":
-    from ..columns import read_columns
-    from ..measurement.measure import measure_curve
-
-    aliases = {"samples": "n", "κ": "kappa", "test": "test_mse", "test_error": "test_mse", "sem": "test_sem"}
-    table = read_columns(path, ["n", "kappa", "test_mse"], ["test_sem"], aliases)
-    columns = table.columns
-    with table.blamed(test="test_mse"):
-        return measure_curve(
-            columns["n"], columns["kappa"], columns["test_mse"], columns.get("test_sem"), noise
-        )
-
-
-def _compare(result: "Measurement", path: Path) -> list["SweepFit"]:
-    from ..columns import read_columns
-
-    aliases = {f"{part}{ending}": f"{part}_mse" for part in ("test", "train") for ending in ("", "_error")}
-    table = read_columns(path, ["test_mse", "train_mse"], ["relative_noise"], aliases)
-    columns = table.columns
-    with table.blamed(test="test_mse", train="train_mse", added_noise="relative_noise"):
-        return result.compare_sweep(
-            columns["test_mse"], columns["train_mse"], columns.get("relative_noise", 0.0)
-        )

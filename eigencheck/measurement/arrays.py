@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cells import are_distinct_counts, are_times, is_copy, number, plain_name
 from ..errors import InputError
 from ..files import same_file
 from ..formats import is_numpy, open_numpy
-from ..layout import are_distinct_counts, number
-from ..tables import LOG, Table, is_copy, listed, plain_name, read_table
+from ..tables import LOG, Table, listed, read_table
 from ..theory.arguments import Floats
 
 KERNEL_NAMES = "kernel", "k", "gram"
@@ -76,10 +76,13 @@ def read_points(
         if not points.ndim:
             raise InputError(f"{path} holds one number, but needs a row for each point")
         return points, read_labels(labels, points.shape[0], path)
-    table = read_table(path)
+    table = _beside_labels(path, labels)
     kept = [_column(table, name) for name in keep]
-    _drop_unwanted(table, drop, [*kept, *_label_columns(table)])
-    values = read_labels(labels, len(table.rows), path, table.index)
+    times = _drop_unwanted(table, drop, [*kept, *_label_columns(table)])
+    values = read_labels(labels, len(table.rows), path, table.index, [table.columns[name] for name in times])
+    for name in times:
+        if table.columns[name].dtype == object:
+            table.drop(name, "dates, which only --target can use")
     if same_file(path, labels):
         for name in _label_columns(table):
             table.drop(name, "the labels")
@@ -98,6 +101,8 @@ def read_frame(
     if is_numpy(path):
         raise InputError(f"--target names a column of a CSV or Excel table. For {path}, give --labels")
     table = read_table(path, lambda cell: cell.casefold() == target.casefold() and number(cell) is None)
+    if not target.isdecimal():
+        table.require_no_doubt()
     target = _column(table, target)
     kept = [target, *(_column(table, name) for name in keep)]
     _drop_unwanted(table, drop, kept)
@@ -119,14 +124,15 @@ def read_frame(
 
 
 def read_labels(
-    path: Path, count: int, partner: Path | None = None, index: Sequence[Any] = ()
+    path: Path, count: int, partner: Path | None = None, index: Sequence[Any] = (), times: Sequence[Any] = ()
 ) -> NDArray[Any]:
-    """Labels for the `count` points in the file `partner`, whose rows are named by the columns in `index`."""
+    """Labels for the `count` points in the file `partner`, which has the columns `index` and `times`."""
     shared = partner is not None and same_file(path, partner)
     if is_numpy(path):
         with open_numpy(path) as arrays:
             if shared and len(arrays) == 1:
                 raise InputError(f"{path} holds one array, which cannot be the labels as well")
+        _require_one_order(path, partner, [], index)
         return np.asarray(read_array(path, LABEL_NAMES, "the labels"))
     table = read_table(path)
     # Only the count tells a first label of 0 from the header that pandas gives an unnamed column.
@@ -149,9 +155,10 @@ def read_labels(
     if len(named) > 1 or (shared and not named):
         raise InputError(f"{table.source} has no one column named 'label': use --data TABLE --target COLUMN")
     table.drop_index(keep=named)
-    for ours, theirs in product(table.index, index):
-        if set(ours) == set(theirs):
+    for ours, theirs in product(table.index, [*index, *times]):
+        if set(ours) == set(theirs) and not _share_an_order(table.index, index):
             table.require("its index", ours == theirs, f"differs from that of {partner}: sort both alike")
+    _require_one_order(path, partner, table.index, index)
     if named:
         table.left_out += [repr(name) for name in table.columns if name not in named]
         table.columns = {named[0]: table.columns[named[0]]}
@@ -160,8 +167,45 @@ def read_labels(
         _refuse_doubtful_index(table, first)
     values = _matrix(table) if others else table.values(first)
     table.require(first, values == values, "is missing")
-    table.report(f"the labels from {listed(list(map(repr, table.columns)))}")
+    pairing = ", paired with the points by position" if table.index and not index else ""
+    table.report(f"the labels from {listed(list(map(repr, table.columns)))}{pairing}")
     return values
+
+
+def _beside_labels(path: Path, labels: Path) -> Table:
+    """The points. The count of labels settles whether a first row such as 0,1 is one of them."""
+    table = read_table(path)
+    if not table.doubt:
+        return table
+    other = None if is_numpy(labels) else read_table(labels)
+    count = len(other.rows) if other else np.atleast_1d(read_array(labels, LABEL_NAMES)).shape[0]
+    if count > len(table.rows):
+        return read_table(path, numbered=False)
+    # Both first rows may be data, unless no other point is made of whole numbers.
+    whole = [column == column.round() for column in table.columns.values() if column.dtype.kind in "iuf"]
+    if other and other.doubt and count == len(table.rows) and np.all(whole, axis=0).any():
+        table.require_no_doubt()
+    return table
+
+
+def _share_an_order(ours: Sequence[NDArray[Any]], theirs: Sequence[NDArray[Any]]) -> bool:
+    """Row numbers in rising order do not count, since pandas adds them to any file."""
+    return any(
+        np.array_equal(one, other) and (one.dtype == object or (np.diff(one) != 1).any())
+        for one, other in product(ours, theirs)
+    )
+
+
+def _require_one_order(path: Path, partner: Path | None, ours: Sequence[Any], theirs: Sequence[Any]) -> None:
+    """An index with each row number once may point at the other file's rows. Part of a larger one cannot."""
+    for file, other, index in (path, partner, ours), (partner, path, theirs):
+        for column in (column for column in index if column.dtype != object and column.min() in (0, 1)):
+            shuffled = (np.diff(np.sort(column)) == 1).all() and (np.diff(column) != 1).any()
+            if shuffled and not _share_an_order(ours, theirs):
+                raise InputError(
+                    f"{file} has a shuffled index that {other or 'the points'} lacks, so their rows may "
+                    "pair by position or by that index. Sort it by the index, or save it without one"
+                )
 
 
 def _label_columns(table: Table) -> list[str]:
@@ -181,15 +225,18 @@ def _column(table: Table, name: str) -> str:
     return alike[0]
 
 
-def _drop_unwanted(table: Table, drop: Sequence[str], keep: Sequence[str]) -> None:
+def _drop_unwanted(table: Table, drop: Sequence[str], keep: Sequence[str]) -> list[str]:
+    """Returns the columns of times, which stay though they may never repeat."""
     keep = [_column(table, name) for name in keep]
     for name in dict.fromkeys(_column(table, name) for name in drop):
         if name in keep:
             raise InputError(f"{name!r} cannot be dropped, since it is the target or is to be kept")
         table.drop(name, "as asked")
-    table.drop_index(keep)
+    times = [name for name, column in table.columns.items() if name not in keep and are_times(name, column)]
+    table.drop_index([*keep, *times])
     if not table.headed and "column 1" in table.columns and "column 1" not in keep:
         _refuse_doubtful_index(table, "column 1")
+    return times
 
 
 def _drop_copies(table: Table, labels: NDArray[Any], keep: Sequence[str]) -> None:

@@ -12,9 +12,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
+from ..cells import DATE, IDENTIFIER, INDEX, are_distinct_counts, are_quantities, is_copy
 from ..errors import InputError
-from ..layout import are_distinct_counts
-from ..tables import IDENTIFIER, INDEX, are_quantities, is_copy
 from ..theory.arguments import Floats
 
 # A column's rarer categories are pooled, so that free text cannot add a dimension for every row.
@@ -28,16 +27,20 @@ TREATMENTS = {
     "index": "left out {} (an index)",
     "copy": "left out {} (the labels)",
 }
-NAMES_SHOWN = 6
-ISO_DATE = r"\d{4}-\d\d-\d\d"
+NAMES_SHOWN, MONTHS = 6, 12
+DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.]"
 
 
 class Features(NamedTuple):
-    """`preprocessor` is fitted, and turns other rows into points too. `reading` says what it does."""
+    """`preprocessor` is fitted, and turns other rows into points too. `reading` says what it does.
+
+    `columns` holds each column that became a feature, as numbers, under a name for messages.
+    """
 
     points: Floats
     preprocessor: Pipeline
     reading: str
+    columns: dict[str, NDArray[Any]]
 
 
 def split_target(frame: Any, target: Hashable | list[Hashable]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -98,7 +101,12 @@ def encode(frame: pd.DataFrame, labels: NDArray[Any], keep: Collection[Hashable]
 
     if missing := int(frame.iloc[:, places.get("number", [])].isna().to_numpy().sum()):
         parts.append(f"missing numbers ({missing:,}) set to their medians, and flagged")
-    return Features(points, preprocessor, "; ".join(parts))
+    columns = {
+        f"column {name!r}": _numbers(column.infer_objects()) if kind == "number" else column.factorize()[0]
+        for kind, (name, column) in zip(kinds, frame.items(), strict=True)
+        if kind in ("number", "category")
+    }
+    return Features(points, preprocessor, "; ".join(parts), columns)
 
 
 def _role(name: Hashable, column: pd.Series, labels: NDArray[Any]) -> str:
@@ -151,18 +159,28 @@ def _numbers(column: pd.Series) -> Floats:
 
 
 def _dates(column: pd.Series) -> pd.Series | None:
-    """The times, if the column holds timestamps, dates, periods or ISO 8601 text."""
+    """The times, if the column holds timestamps, dates, periods, or dates as text."""
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if column.dtype.kind == "M":
         return pd.to_datetime(column, utc=True)
     if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
         return None
-    text = column.astype(str).where(column.notna())
-    if text.isna().all() or not text.dropna().str.match(ISO_DATE).all():
+    text = column.astype(str).str.strip().where(column.notna())
+    if text.isna().all() or not all(map(DATE.fullmatch, text.dropna())):
         return None
-    dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
-    return dates if dates.count() == text.count() else None
+    # A number above 12 shows which field is the day.
+    first, second = (text.str.extract(DAY_AND_MONTH)[field].astype(float) for field in (0, 1))
+    month_first = text.str.replace(DAY_AND_MONTH, r"\2/\1/", regex=True) if first.max() > MONTHS else text
+    dates = pd.to_datetime(month_first, format="mixed", utc=True, errors="coerce")
+    if dates.count() < text.count():
+        return None
+    if (first - second).abs().max() > 0 and (first.max() > MONTHS) == (second.max() > MONTHS):
+        raise InputError(
+            f"column {column.name!r} has dates such as {text[(first - second).abs() > 0].iloc[0]!r}, "
+            "in which the day or the month may come first: write them as 2024-01-31"
+        )
+    return dates
 
 
 def _with_text_names(frame: pd.DataFrame) -> pd.DataFrame:

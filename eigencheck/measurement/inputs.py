@@ -10,6 +10,7 @@ from scipy import sparse
 from ..errors import InputError
 from ..theory.arguments import Floats, require
 from .labels import LabelKind, targets_from
+from .leaks import warn_of_leaks
 from .screening import FEWEST_SAMPLES, MOST_SAMPLES
 
 DEFAULT_SAMPLES = 4000
@@ -129,8 +130,11 @@ def _from_points(
     if is_table:
         from .features import encode
 
-        points, preprocessor, phrase = encode(points, labels, keep)
+        points, preprocessor, phrase, columns = encode(points, labels, keep)
         reading = replace(reading, features=phrase, preprocessor=preprocessor)
+        warn_of_leaks(columns, targets)
+    elif points.ndim == 2 and not sparse.issparse(points):
+        warn_of_leaks({f"feature {place}": column for place, column in enumerate(points.T, 1)}, targets)
     if kernel in RADIAL and settings.get("bandwidth") is None:
         settings = settings | {"bandwidth": median_distance(points)}
     matrix = kernel_matrix(kernel, points, **settings)

@@ -1,13 +1,14 @@
 """Turning class labels, one-hot rows or real values into regression targets."""
 
+import re
 import unicodedata
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..cells import are_quantities
 from ..errors import InputError
-from ..tables import are_quantities
 from ..theory.arguments import Floats, Indices, floats, require
 
 LabelKind = Literal["auto", "classes", "values"]
@@ -17,6 +18,8 @@ FEW_CLASSES, POINTS_PER_CLASS, MOST_CLASSES = 20, 10, 2000
 # But a histogram with one hump and a thin tail marks a quantity: codes for classes seldom have one.
 FEWEST_LEVELS, THIN_TAIL, DEEPEST_DIP = 5, 0.1, 0.5
 MISSING = "", "nan", "<NA>", "n/a", "N/A", "#N/A"
+# A number and its unit, as in 3%, $1,200 or 5 kg, but not 2nd or 3+.
+AMOUNT = re.compile(r"[-+−(]*(?:[$€£¥₹]|[A-Z]{3} )? ?([-−]?[.,]?\d[\d.,'’ ]*)(?!st$|nd$|rd$|th$)([^\d+]*)")
 
 
 def targets_from(labels: ArrayLike, kind: LabelKind = "auto") -> tuple[Floats, str]:
@@ -34,10 +37,11 @@ def targets_from(labels: ArrayLike, kind: LabelKind = "auto") -> tuple[Floats, s
     categorical = str(getattr(labels, "dtype", "")) == "category"
     if kind == "values" or (kind == "auto" and not categorical and not _are_classes(classes, counts)):
         return floats("labels", array)[:, None], "one real-valued target"
-    if kind == "auto" and not categorical and array.dtype.kind == "U" and are_quantities(array.tolist()):
+    is_text = kind == "auto" and not categorical and array.dtype.kind == "U"
+    if is_text and (are_quantities(array.tolist()) or _are_amounts(classes.tolist())):
         raise InputError(
             f"labels holds numbers as text, from {str(classes[0])!r} to {str(classes[-1])!r}. "
-            "Make them plain numbers, or give labels_as='classes'"
+            "Make them plain numbers, or give labels_as='classes' (--labels-as classes)"
         )
     if len(classes) > min(MOST_CLASSES, len(array) // 2):
         raise InputError(
@@ -89,6 +93,13 @@ def _names(array: NDArray[Any]) -> NDArray[np.str_]:
                 f"labels has both {other!r} and {name!r}. If they are one class, spell it one way"
             )
     return names
+
+
+def _are_amounts(names: list[str]) -> bool:
+    """However few they are, if they differ in their numbers and share their units. 1a, 1b and 2a do not."""
+    parts = [match.groups() for name in names if (match := AMOUNT.fullmatch(name))]
+    numbers, units = {number for number, _ in parts}, {unit.removesuffix("s") for _, unit in parts} - {""}
+    return 2 * len(numbers) > len(names) == len(parts) and 2 * len(units) <= len(names)
 
 
 def _is_one_hot(array: Floats) -> bool:

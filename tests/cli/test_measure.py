@@ -102,6 +102,36 @@ def test_an_input_is_never_replaced(run, tmp_path, source, output):
     assert data.read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("name", "values", "shift"),
+    [
+        ("kernel", ["rbf", "laplace"], 0),
+        ("kernel", ["rbf", "ntk"], 1),
+        ("model_id", [1, 2], 0),
+        ("", "ab", 0),
+    ],
+)
+def test_two_series_in_one_file_are_refused(run, name, values, shift):
+    curve, sweep = pd.read_csv("curve.csv"), pd.read_csv("sweep.csv")
+    for file, parts in {
+        "curves": [curve, curve + np.array([shift, 0, 0])],
+        "sweeps": [sweep, sweep * 1.1],
+    }.items():
+        pd.concat(parts, keys=list(values), names=[name]).to_csv(f"{file}.csv")
+    assert "curves.csv holds 2 series" in run("--learning-curve curves.csv", status=2)
+    assert "sweeps.csv holds 2 series" in run("--learning-curve curve.csv --ridge-sweep sweeps.csv", status=2)
+
+
+def test_trials_and_settings_that_change_with_n_are_one_series(run):
+    curve = pd.read_csv("curve.csv")
+    curve = curve.assign(
+        device=np.where(curve.n > 500, "gpu", "cpu"), note=["", "", "", "redone"] + [""] * 16
+    )
+    pd.concat([curve] * 3, keys=range(3), names=["seed"]).to_csv("trials.csv")
+    assert run("--learning-curve trials.csv --format json")["beta"] == pytest.approx(1.8, abs=0.01)
+    assert "averaged as trials" in run.said
+
+
 def test_a_learning_curve_with_a_sweep(run):
     arguments = "--learning-curve curve.csv --ridge-sweep sweep.csv"
     record = run(f"{arguments} --format json")

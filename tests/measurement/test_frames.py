@@ -18,6 +18,7 @@ from eigencheck.measurement.summary import findings
 SCIKIT_LEARN = {
     tool.__name__: tool for tool in (TransformedTargetRegressor, Matern, KernelRidge, StandardScaler)
 }
+DATE_FORMS = "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%B %d, %Y", "%d-%b-%y 00:00"
 
 
 def houses(size=150):
@@ -143,6 +144,10 @@ def test_whole_numbers_are_read_by_their_histogram(counts, reading):
             "numbers as text",
         ),
         (lambda frame: ec.measure(frame.assign(place=[[1, 2]] * 150), target="price"), "'place' holds lists"),
+        (
+            lambda frame: ec.measure(frame.assign(sold=frame.sold.dt.strftime("01/%m/%Y")), target="price"),
+            "the day or the month may come first",
+        ),
         (lambda frame: ec.measure(frame, target="sold"), "holds times"),
         (lambda frame: ec.measure(frame, target="price", keep=["towns"]), "Did you mean 'town'"),
         (lambda frame: ec.measure(frame, frame.price.sort_values(), kernel="rbf"), "one index in two orders"),
@@ -203,12 +208,13 @@ def test_the_preprocessor_takes_columns_that_are_numbered(result):
     "stored",
     [
         lambda sold: sold.dt.strftime("%Y-%m-%d"),
+        *(lambda sold, form=form: sold.dt.strftime(form) for form in DATE_FORMS),
         lambda sold: sold.dt.date,
         lambda sold: sold.dt.to_period("D"),
         lambda sold: sold.dt.as_unit("s"),
         lambda sold: sold.dt.tz_localize("Asia/Tokyo"),
     ],
-    ids=["text", "dates", "periods", "seconds", "time zone"],
+    ids=["text", *DATE_FORMS, "dates", "periods", "seconds", "time zone"],
 )
 def test_dates_are_times_however_they_are_stored(result, stored):
     frame = houses().assign(sold=stored(houses().sold))
@@ -231,6 +237,37 @@ def test_an_index_or_a_copy_of_the_target_is_no_feature(result, name, values, re
     assert f"left out {name} ({reason})" in other.features
     assert other.optimal_ridge().test == pytest.approx(result.optimal_ridge().test)
     assert reason not in ec.measure(frame, target="price", keep=[name]).features
+
+
+@pytest.mark.parametrize(
+    "names", [["3%", "5%"], ["0", "2.5%", "5%"], ["$1,000", "$2,000"], ["1 day", "2 days"]]
+)
+def test_a_few_amounts_are_no_classes_unless_asked(names):
+    with pytest.raises(ec.InputError, match="numbers as text"):
+        targets_from(names * 50)
+    assert f"{len(names)} classes" in targets_from(names * 50, "classes")[1]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [["<=50K", ">50K"], ["1st", "2nd", "3rd"], ["1", "2", "3+"], ["1a", "1b", "2a", "2b"], ["g 1", "g 2"]],
+)
+def test_names_with_numbers_are_classes(names):
+    assert f"{len(names)} classes" in targets_from(names * 50)[1]
+
+
+def test_features_computed_from_the_target_are_named(caplog):
+    frame = houses()
+    price, band = frame.price, pd.qcut(frame.price, 4, labels=list("abcd"))
+    ec.measure(frame, target="price")
+    ec.measure(frame.sort_values("town").assign(order=np.arange(150) / 7), target="town")
+    assert not caplog.text
+    leaks = {"log": np.log(price), "gap": (price - price.median()) ** 2, "dear": price > price.median()}
+    ec.measure(frame.assign(**leaks), target="price")
+    ec.measure(frame.assign(band=band, code=band.cat.codes % 2).drop(columns="price"), target="band")
+    ec.measure(np.c_[np.cos(range(150)), -price], price, kernel="rbf")
+    named = [message.split("determines ")[1].split(".")[0] for message in caplog.messages]
+    assert named == ["column 'log', column 'gap', column 'dear'", "column 'code'", "feature 2"]
 
 
 def test_labels_that_are_still_in_the_frame_are_no_feature():

@@ -1,6 +1,7 @@
 import gzip
 import pickle
 import struct
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -337,6 +338,79 @@ def test_text_that_starts_like_a_comment_is_kept(tmp_path):
     frame = pd.DataFrame({"tag": tags, "y": Y})
     (tmp_path / "t.csv").write_text(frame.to_csv(index=False) + "# The end, at last\n")
     pd.testing.assert_frame_equal(read_frame(tmp_path / "t.csv", "y")[0], frame)
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("every", [1, 2, 40])
+@pytest.mark.parametrize("mark", ["# ", "#", "%n"])
+def test_rows_whose_names_start_like_a_comment_are_data(tmp_path, mark, every, header):
+    names = [f"flat {row}" if row % every else f"{mark}{row}" for row in range(120)]
+    text = POINTS.set_axis(names).to_csv(header=header, index_label="name")
+    (tmp_path / "x.csv").write_text(f"# All the flats in town\n{text}# The end, at long, last\n")
+    np.save(tmp_path / "y.npy", Y)
+    assert read_points(tmp_path / "x.csv", tmp_path / "y.npy")[0].tolist() == X.tolist()
+
+
+@pytest.mark.parametrize(("first", "row"), [("town", "#Ayr"), ("town", "# Bath"), ("flat", "# 3")])
+def test_a_row_that_may_be_commented_out_is_refused(tmp_path, first, row):
+    frame = pd.DataFrame({first: "Ayr" if first == "town" else np.arange(120) % 9, "u": X[:, 0], "y": Y})
+    (tmp_path / "t.csv").write_text(frame.to_csv(index=False) + f"{row},0.5,1.5\n")
+    with pytest.raises(InputError, match="may be a comment or data"):
+        read_frame(tmp_path / "t.csv", "y")
+
+
+def test_a_shuffled_index_needs_its_like_in_the_other_file(tmp_path, caplog):
+    x, y = tmp_path / "x.csv", tmp_path / "y.csv"
+    order = np.random.default_rng(1).permutation(120)
+    for points, labels in product([range(120), order, order + 1, None], repeat=2):
+        POINTS.set_axis(SPLIT if points is None else points).to_csv(x, index=points is not None)
+        PRICES.set_axis(SPLIT if labels is None else labels).to_csv(y, index=labels is not None)
+        if np.array_equal(points, labels) or not any(isinstance(one, np.ndarray) for one in (points, labels)):
+            assert read_points(x, y)[1].tolist() == Y.tolist()
+        else:
+            with pytest.raises(InputError, match=r"shuffled index|index differs"):
+                read_points(x, y)
+    # After a split, the index counts rows of a larger table, so only the position can pair them.
+    PRICES.to_csv(y)
+    with caplog.at_level("INFO", "eigencheck"):
+        assert read_points(x, y)[1].tolist() == Y.tolist()
+    assert "paired with the points by position" in caplog.text
+
+
+def test_a_first_point_that_looks_like_a_numbered_header(tmp_path):
+    x, y = tmp_path / "x.csv", tmp_path / "y.csv"
+    points = np.vstack([[0, 1, 2], np.random.default_rng(0).integers(4, size=(119, 3))])
+    np.savetxt(x, points, "%d", ",")
+    np.savetxt(y, Y)
+    assert read_points(x, y)[0].tolist() == points.tolist()
+    np.savetxt(y, Y[1:])
+    assert read_points(x, y)[0].tolist() == points[1:].tolist()
+    np.savetxt(y, np.arange(120) % 2, "%d")
+    for read in (lambda: read_points(x, y)), (lambda: read_frame(x, "column 3")):
+        with pytest.raises(InputError, match="'0,1,2', may be a header or data"):
+            read()
+
+
+@pytest.mark.parametrize(
+    ("name", "times"),
+    [
+        ("year", np.arange(400)),
+        ("vintage", np.arange(1620, 2020)),
+        ("sold", np.arange(44_000, 45_200)),
+        ("sold", pd.date_range("2020", periods=400).strftime("%Y-%m-%d")),
+        ("sold", pd.date_range("2020", periods=400).strftime("%d %b %Y")),
+    ],
+)
+def test_times_that_never_repeat_are_no_index(tmp_path, name, times):
+    frame = pd.DataFrame({name: times, "sample": range(len(times)), "y": np.sin(range(len(times)))})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    read = read_frame(tmp_path / "t.csv", "y")[0]
+    assert (list(read), read[name].tolist()) == ([name, "y"], list(times))
+
+
+def test_a_no_break_space_makes_no_new_class(tmp_path):
+    (tmp_path / "y.csv").write_text("kind\nbag\nbag\nankle\xa0boot\nankle boot", "utf-8")
+    assert read_labels(tmp_path / "y.csv", 4).tolist() == ["bag", "bag", "ankle boot", "ankle boot"]
 
 
 def test_choosing_the_target_and_the_features(tmp_path):

@@ -55,6 +55,7 @@ WRITERS = {
     "fenced.csv": write(f"```csv\n{CLEAN}```\n"),
     "details.csv": write(f"sep=,\nYear,2024,\nRows,4,\n,,\n{CLEAN}"),
     "commented-out.csv": write(CLEAN + "#0.5,0.5,1\n% a note, with, many, commas\n"),
+    "long-notes.csv": write(CLEAN + "# Some notes, in prose\n" * 40 + "#####\n"),
     "aligned-index.txt": write(FRAME.to_string()),
     "clean.csv": write(CLEAN),
     "pandas-index.csv": FRAME.to_csv,
@@ -119,6 +120,10 @@ POWER_LAWS = {
     "r-bare.txt": r_table(NAMED, header=False),
     "comma-header.txt": savetxt("eigenvalue, target_power"),
     "space-header.csv": savetxt("eigenvalue target_power", delimiter=","),
+    "shape.txt": savetxt("300 2", comments=""),
+    "shape.csv": savetxt("2,300", comments="", delimiter=","),
+    "commented-shape.txt": savetxt("300 2"),
+    "count.txt": savetxt("300", comments=""),
     "setting.txt": savetxt("Source: MNIST"),
     "listed-header.txt": savetxt("Columns: eigenvalue, target_power"),
     "both-marks.csv": write(NAMED.to_csv(sep=";").replace("0.", "0,")),
@@ -137,6 +142,12 @@ def test_an_index_or_a_numbered_header_is_never_data(tmp_path, name):
     order = np.argsort(-task.eigenvalues)
     assert np.c_[task.eigenvalues, task.target_power][order] == pytest.approx(A, rel=1e-15, abs=0)
     assert ec.predict(task, 50, ridge=0.01).test == pytest.approx(0.0462, abs=1e-4)
+
+
+@pytest.mark.parametrize("digits", ["%g", "%.17g"])
+def test_a_first_mode_of_whole_numbers_is_data(tmp_path, digits):
+    np.savetxt(tmp_path / "task.txt", A * [60, 2], digits)
+    assert ec.Task.load(tmp_path / "task.txt").eigenvalues == pytest.approx(60 * A[:, 0], rel=1e-5)
 
 
 def test_noise_is_read_with_the_spectrum(tmp_path):
@@ -203,6 +214,9 @@ REFUSALS = {
     "other-words.txt": (savetxt("eigenvalue, target coefficient"), "no column target_power"),
     "index.csv": (write("0,1,1\n1,0.5,1\n2,0.1,1\n"), "first may be an index"),
     "unlearnable.txt": (write("0 1\n1 0.5\n0.5 0.25\n"), "may be a header or data"),
+    "long-unlearnable.csv": (savetxt("0,1", comments="", delimiter=",", fmt="%g"), "may be a header or data"),
+    "shape.txt": (savetxt("300 2", comments="", fmt="%g"), "'300 2', may be the table's shape or data"),
+    "stacked-shape.txt": (lambda path: np.savetxt(path, [A.shape, *A]), "the table's shape or data"),
     "series.csv": (lambda path: pd.Series(A[:, 0]).to_csv(path, header=False), "1 unnamed column"),
     "selection.csv": (
         lambda path: pd.DataFrame(A, columns=[0, 2]).to_csv(path, index=False),

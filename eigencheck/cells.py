@@ -1,0 +1,86 @@
+"""What a cell or a column holds: numbers, quantities, times, the rows' names, or the labels again."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+WORDS = dict.fromkeys(["", "na", "n/a", "nan", "null", "<na>", "#n/a", "?"], np.nan) | {"false": 0, "true": 1}
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+DECORATED_NUMBER = re.compile(r"[^\w#]*\d+([.,'’\s]\d{3})*([.,]\d+)?([eE][-+]?\d+)?[^\d.]*|\D*\d+[.,]\d+\D*")
+# Text such as 1st, 2nd or 10+ names categories only if it takes few values.
+MOST_NUMERIC_CATEGORIES = 20
+# pandas' name for an index that it has read back as a column.
+INDEX = re.compile(r"Unnamed: \d+(\.\d+)?")
+IDENTIFIER = re.compile(r"(?i:index|idx|row.?names|(.*[\W_])?id)|.*[a-z]I[Dd]")
+TIME = re.compile(r"(?i)(?<![a-z])(year|yr|quarter|month|week|day|hour|date|time|stamp|step|t)s?(?![a-z])")
+# 2024-01-31, 2024-01 or 2024Q1; 31.01.2024 or 1/31/24; 31 Jan 2024 or Jan 31, 2024. A time may follow.
+# May 12 could be a day or a month of 2012, so it is no date.
+DATE = re.compile(
+    r"(?i)(?![a-z]+\W+\d\d$)([12]\d{3}([-/.]\d\d?[-/.]\d\d?|[-/]\d\d|-?Q[1-4])|\d\d?[-/.]\d\d?([-/.][12]\d{3}|/\d\d)"
+    r"|(\d\d?\W+)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+(\d\d?\W+)?\d\d(\d\d)?)"
+    r"([ T]\d.*)?"
+)
+# Where a series ends, if it is in years or in a spreadsheet's serial days (from 2000 to 2050).
+CALENDARS = (1900, 2100), (36_526, 54_789)
+# A copy of the labels may have been rounded, by this share of their standard deviation.
+COPY_ROUNDING = 1e-3
+
+
+def number(cell: str, decimal: str = ".") -> float | None:
+    """NaN for a missing value, and None for text. `decimal` settles which of 1,024 and 1.024 is a number."""
+    if "_" in cell or (decimal == "." and "," in cell) or (decimal not in cell and GROUPED.fullmatch(cell)):
+        return None
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return WORDS.get(cell.casefold())
+
+
+def plain_name(name: str) -> str:
+    """'Target Powers (v²)' and 'target_power' are one name."""
+    letters = re.sub(r"(?<=\S)\s*[(\[].*[)\]]|[\W_]", "", name[:200].casefold())
+    return re.sub(r"ies$", "y", letters).removesuffix("s")
+
+
+def are_quantities(cells: Sequence[str]) -> bool:
+    """Whether text holds numbers, perhaps with units or grouping, rather than names of categories."""
+    alike = sum(bool(DECORATED_NUMBER.fullmatch(cell)) for cell in cells)
+    return 2 * alike > len(cells) and len(set(cells)) > MOST_NUMERIC_CATEGORIES
+
+
+def are_distinct_counts(values: ArrayLike) -> bool:
+    array = np.asarray(values, float)
+    return bool(((array >= 0) & (array == array.round())).all()) and 2 < len(array) == len(np.unique(array))
+
+
+def are_row_numbers(values: ArrayLike) -> bool:
+    """In order, or shuffled: n measurements up to R avoid a tie with a chance below exp(−n²/2R), or e⁻¹⁰."""
+    array = np.asarray(values, float)
+    return are_distinct_counts(array) and bool(
+        len(array) ** 2 / 2 > 10 * array.max() or (array[0] <= 1 and (np.diff(array) == 1).all())
+    )
+
+
+def are_times(name: str, column: NDArray[Any]) -> bool:
+    """Times need not repeat, and yet they say something about their row, as an index does not."""
+    if column.dtype == object:
+        return all(DATE.fullmatch(str(cell).strip()) for cell in column if cell == cell)
+    dated = any(low / 2 < column.min() and low <= column.max() <= high for low, high in CALENDARS)
+    return not IDENTIFIER.fullmatch(name) and (dated or bool(TIME.search(name)))
+
+
+def is_copy(column: NDArray[Any], labels: NDArray[Any]) -> bool:
+    """Whether the column is the labels, or one of their columns, in every row that has a label."""
+    if len(column) != len(labels):
+        return False
+    if labels.ndim > 1:
+        return any(is_copy(column, part) for part in labels.T)
+    present = labels == labels
+    column, labels = column[present], labels[present]
+    if column.dtype.kind in "biuf" and labels.dtype.kind in "biuf":
+        gaps = abs(column.astype(float) - labels)
+        return len(labels) > 0 and bool(gaps.max() <= COPY_ROUNDING * labels.std())
+    return np.array_equal(column.astype(str), labels.astype(str))
