@@ -7,12 +7,11 @@ over many training sets. That adds a sixth to the work.
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import lapack
 
 from ..simulation.host import one_blas_thread
 from ..theory.arguments import Floats, Indices
@@ -21,6 +20,8 @@ from .threads import threads_for
 SIZES_PER_OCTAVE = 4
 SMALLEST_GROUP = 12
 MOST_GROUPS = 256
+# Up to this size a block is gathered faster in one step than a row at a time.
+SMALL_BLOCK = 200
 
 
 class NotPositiveDefinite(ArithmeticError):
@@ -67,49 +68,74 @@ def hold_out(
     errors, precisions = np.empty((2, len(n), len(order)))
     held = HeldOut(n, groups, errors, precisions)
 
-    # Groups that start at one point are leading blocks of the largest of them, and share its factor.
-    starting_at: dict[int, list[tuple[int, int]]] = {}
-    for size in range(len(n)):
-        for start, stop in pairwise(held.edges(size)):
-            starting_at.setdefault(start, []).append((size, stop - start))
-
-    for start, members in starting_at.items():
-        rows = order[start : start + members[-1][1]]
-        with threads_for(len(rows)):
-            factor = cholesky(lower_triangle(kernel, rows, ridge, offset))
-            _fill_group(held, start, members, factor, targets[rows])
-            del factor
+    # Groups that start at one point are leading blocks of the largest of them, and share its factor. So each
+    # halving adds only every second group, and those are worked on together.
+    for count in np.unique(groups):
+        sizes = np.flatnonzero(groups >= count)
+        places = np.arange(count) if count == fewest_groups else np.arange(1, count, 2)
+        starts = held.edges(sizes[-1])[places]
+        lengths = [np.diff(held.edges(size))[places * (groups[size] // count)] for size in sizes]
+        length = lengths[-1].max()
+        # A group that is a point short gets a last one that is unrelated to the others.
+        factors = np.zeros((len(places), length, length))
+        factors[:, -1, -1] = 1
+        innovations = np.zeros((len(places), length, targets.shape[1]))
+        with threads_for(length):
+            for factor, innovation, start, own in zip(factors, innovations, starts, lengths[-1], strict=True):
+                rows = order[start : start + own]
+                _gather(factor[:own, :own], kernel, rows, ridge, offset)
+                innovation[:own] = targets[rows]
+                innovation[:] = lapack.dtrtrs(cholesky(factor.T), innovation, lower=True)[0]
+            _fill(held, dict(zip(sizes, lengths, strict=True)), starts, factors, innovations)
+        del factors, factor
     return held
 
 
-def _fill_group(
-    held: HeldOut, start: int, members: list[tuple[int, int]], factor: Floats, targets: Floats
+def _fill(
+    held: HeldOut, lengths: dict[int, Indices], starts: Indices, factors: Floats, innovations: Floats
 ) -> None:
-    """`members` pairs the index of a size with the length of its group that begins at `start`."""
+    """`factors` holds Lᵀ for each of `starts`. At each size, the groups that begin there have `lengths`."""
     with one_blas_thread():
-        innovations = solve_triangular(factor, targets, lower=True, check_finite=False)
-        for size, length in members:
-            n = held.n[size]
-            later, place = factor[n + 1 : length, n:length], (size, slice(start + n + 1, start + length))
-            held.errors[place] = _squared_rows(later @ innovations[n:length])
-            held.precisions[place] = 1 / _squared_rows(later)
-    inverse, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
+        for size, length in lengths.items():
+            n, stop = held.n[size], length.max()
+            later, steps = factors[:, n:stop, n + 1 : stop].mT, np.arange(n + 1, stop)
+            inside = steps < length[:, None]
+            place = size, (starts[:, None] + steps)[inside]
+            held.errors[place] = _squared_rows(later @ innovations[:, n:stop])[inside]
+            held.precisions[place] = 1 / _squared_rows(later)[inside]
+    for factor in factors:
+        lapack.dtrtri(factor.T, lower=True, overwrite_c=True)
+
+    # K⁻¹ = WᵀW is a sum over the rows of W, so each size only adds those since the last.
+    precisions, weights, done = np.zeros(innovations.shape[:2]), np.zeros_like(innovations), 0
     with one_blas_thread():
-        for size, _ in members:
-            n = held.n[size]
-            leading, place = inverse[: n + 1, : n + 1].T, (size, slice(start, start + n + 1))
-            held.precisions[place] = precisions = _squared_rows(leading)
-            held.errors[place] = _squared_rows(leading @ innovations[: n + 1] / precisions[:, None])
+        for size in lengths:
+            stop = held.n[size] + 1
+            rows = factors[:, :stop, done:stop]
+            precisions[:, :stop] += _squared_rows(rows)
+            weights[:, :stop] += rows @ innovations[:, done:stop]
+            place, done = (size, starts[:, None] + np.arange(stop)), stop
+            held.precisions[place] = precisions[:, :stop]
+            held.errors[place] = _squared_rows(weights[:, :stop] / precisions[:, :stop, None])
 
 
 def lower_triangle(kernel: NDArray[Any], rows: Indices, ridge: float = 0.0, offset: float = 0.0) -> Floats:
     """A float64 copy, laid out for LAPACK to work on in place. It is the only large array that is made."""
     block = np.zeros((len(rows), len(rows)))
-    for place, row in enumerate(rows):
-        block[place, place:] = kernel[row].take(rows[place:])
-        block[place, place:] += offset
-    block[np.diag_indices(len(rows))] += ridge
+    _gather(block, kernel, rows, ridge, offset)
     return block.T
+
+
+def _gather(block: Floats, kernel: NDArray[Any], rows: Indices, ridge: float, offset: float) -> None:
+    """Fill the upper triangle of `block`."""
+    if len(rows) <= SMALL_BLOCK:
+        block[:] = np.triu(kernel[rows[:, None], rows])
+    else:
+        for place, row in enumerate(rows.tolist()):
+            block[place, place:] = kernel[row].take(rows[place:])
+    for place in range(len(rows)) if offset else ():
+        block[place, place:] += offset
+    np.fill_diagonal(block, block.diagonal() + ridge)
 
 
 def cholesky(triangle: Floats) -> Floats:
@@ -121,5 +147,5 @@ def cholesky(triangle: Floats) -> Floats:
 
 
 def _squared_rows(matrix: Floats) -> Floats:
-    squares: Floats = np.einsum("ij,ij->i", matrix, matrix)
+    squares: Floats = np.einsum("...j,...j->...", matrix, matrix)
     return squares

@@ -166,5 +166,6 @@ def _leave_one_out(basis: Eigenbasis, targets: Floats, ridges: Floats) -> tuple[
         weights = (inverses * rotated) @ vectors.T
         if not complete:
             weights += (target - vectors @ rotated) / ridges[:, None]
-        errors += (weights / precisions) ** 2
+        weights /= precisions
+        errors += np.square(weights, out=weights)
     return errors, precisions

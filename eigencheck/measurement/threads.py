@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from ..simulation.host import one_blas_thread
 
-SMALL = 2000
+SMALL = 1500
 
 
 def threads_for(rows: int) -> AbstractContextManager[object]:
