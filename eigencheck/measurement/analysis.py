@@ -59,7 +59,7 @@ def analyse(sample: Sample, noise: float | None) -> Measurement:
         if by_laws and _fits(by_laws, surface, scatter):
             return replace(by_laws, surface=surface, floor=max(noise or 0, scatter.low))
         with one_blas_thread():
-            return _trend_forecaster(sample, surface, curve, scatter, noise)
+            return _trend_forecaster(sample, surface.whole(), curve, scatter, noise)
 
     if surface.groups[-1] > 1:
         surface = anchored_surface(sample, surface, forecaster_for(surface), held)

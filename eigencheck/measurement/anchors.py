@@ -59,7 +59,7 @@ def anchored_surface(sample: Sample, small: Surface, guide: Forecaster, ridgeles
         for name, large in zip(Level._fields, np.exp(fitted), strict=True)
     )
     spread[len(small.n) :] = np.hypot(spread[len(small.n) :], _unseen(places, known[0, -1], len(ridges)))
-    facts = small.power, small.resolved and 0 in corrections, ridgeless is not None, small.rank
+    facts = small.power, small.resolved and 0 in corrections, ridgeless is not None, small.rank, small.smaller
     return Surface(
         np.append(small.n, n),
         np.append(small.groups, groups),

@@ -1,7 +1,7 @@
 """Forecasts and their intervals, for any number of samples, random features and ridge."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -57,6 +57,10 @@ class Forecaster:
     def table(self) -> Table | None:
         return tabulate(self.task, self.surface, self.trend) if self.surface else None
 
+    @cached_property
+    def _with_small_sizes(self) -> "Forecaster":
+        return replace(self, surface=self.surface and self.surface.whole())
+
     def predict(self, n: ArrayLike, k: ArrayLike, ridge: Ridge) -> Forecast:
         if isinstance(ridge, str):
             if ridge != "optimal":
@@ -97,6 +101,8 @@ class Forecaster:
 
     def _errors(self, model: Prediction) -> tuple[Floats, Floats, Floats, Floats]:
         """Test and train error, and how far below and above the log of the first the truth may lie."""
+        if self.surface and self.surface.smaller and np.any(model.n < self.surface.n[0]):
+            return self._with_small_sizes._errors(model)
         learned, uneven = _learned(model), min(self.curve.unevenness, MOST_UNEVEN) ** 2
         to_ridge = np.hypot(FEW_MODES * np.sqrt(learned), UNEVEN_RIDGE * uneven * learned) / (learned + 3)
         to_features = UNEVEN_FEATURES * uneven * learned / model.k

@@ -76,6 +76,7 @@ def direct_plots(result: Measurement, direct: DirectFit) -> list[Curves]:
 def forecast_plots(result: Measurement) -> list[Curves]:
     """What another ridge, more samples or fewer features would give, beside what was measured."""
     samples, curve, surface = result.samples, result.curve, result.forecaster.surface
+    surface = surface and surface.whole()
     best = result.optimal_ridge()
     ridges, sizes = _ridges(result, float(best.ridge)), np.geomspace(samples / 16, samples * 16, 33)
     by_ridge = _with_interval("kernel regression", ridges, result.predict(samples, ridge=ridges))

@@ -4,12 +4,14 @@ With G = (K + δI)⁻¹, point j's residual when it is left out is (Gy)ⱼ/Gⱼ�
 1/Gⱼⱼ. One eigendecomposition gives both for every δ.
 """
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..theory.arguments import Floats, Indices
+from .band import packed, unpacked
 from .curve import Curve
 from .eigenbasis import Eigenbasis, diagonalise
 from .screening import Sample
@@ -49,12 +51,26 @@ class Level(NamedTuple):
 
 
 @dataclass(frozen=True)
+class SmallSizes:
+    """Rows of a surface that are worked out when they are first needed. `sample` is packed."""
+
+    sample: Sample
+    groups: Indices
+    ridges: Floats
+
+    @cached_property
+    def rows(self) -> dict[str, Any]:
+        return _rows(unpacked(self.sample), self.groups, self.ridges, None, None)
+
+
+@dataclass(frozen=True)
 class Surface:
     """The fields of `Level`, with a row for each of the rising sizes `n` and a column for each of `ridges`.
 
     The last ridge stands for ∞, where the error is `power`. The first stands for 0 if `resolved`, and is
     otherwise the least that rounding allows. `rank` is the kernel's, where that is finite, and
-    `invertible` says that a solver would take the matrix with no ridge.
+    `invertible` says that a solver would take the matrix with no ridge. A large sample's `smaller` sizes
+    take a third of all the work, and only trends, plots and forecasts below them need the `whole` surface.
     """
 
     n: Floats
@@ -69,6 +85,12 @@ class Surface:
     resolved: bool
     invertible: bool
     rank: int | None
+    smaller: SmallSizes | None = None
+
+    def whole(self) -> "Surface":
+        rows = self.smaller.rows if self.smaller else {}
+        joined: dict[str, Any] = {name: np.concatenate([rows[name], getattr(self, name)]) for name in rows}
+        return replace(self, smaller=None, **joined)
 
     def row(self, groups: int) -> int:
         return int(np.flatnonzero(self.groups == groups)[0])
@@ -100,14 +122,31 @@ def exact_surface(
     density = max(RIDGES_PER_DECADE / np.sqrt(sample.targets.shape[1]), COARSEST_RIDGES)
     ridges = np.geomspace(lowest, highest, round(density * np.log10(highest / lowest)))
 
-    levels = []
+    smaller = None
+    # A small sample is split in several ways, for which a band would not do.
+    if fewest_groups > 1 and points > SMALL_SAMPLE:
+        smaller, groups = SmallSizes(packed(sample, points // groups[1] + 1), groups[1:], ridges), groups[:1]
+    return Surface(
+        **_rows(sample, groups, ridges, factor, first),
+        ridges=ridges,
+        power=sample.power,
+        resolved=first.resolved,
+        invertible=first.rank == points,
+        rank=rank,
+        smaller=smaller,
+    )
+
+
+def _rows(
+    sample: Sample, groups: Indices, ridges: Floats, factor: Floats | None, first: Eigenbasis | None
+) -> dict[str, Any]:
+    """The fields of a surface that have a row for each size. `first` is the largest size's first group."""
+    points, levels = len(sample.rows), []
     for count in groups[::-1]:
         with threads_for(points // count):
-            levels.append(_level(sample, count, ridges, factor, first if count == fewest_groups else None))
-    n = points / groups[::-1] - (groups[::-1] > 1)
-    test, train, spread, odds, variance = np.stack(levels, axis=1)
-    facts = sample.power, first.resolved, first.rank == points, rank
-    return Surface(n, groups[::-1], ridges, test, train, spread, odds, variance, *facts)
+            levels.append(_level(sample, count, ridges, factor, first if count == groups[0] else None))
+    sizes = {"n": points / groups[::-1] - (groups[::-1] > 1), "groups": groups[::-1]}
+    return sizes | dict(zip(Level._fields, np.stack(levels, axis=1), strict=True))
 
 
 def summarise(errors: Floats, precisions: Floats, ridges: Floats, power: float) -> Level:

@@ -10,7 +10,8 @@ from support.real_pairs import Pair, leave_one_out, ridge_grid
 from support.real_tables import needs_tables
 
 import eigencheck as ec
-from eigencheck.measurement import analysis
+from eigencheck.measurement import analysis, surface
+from eigencheck.measurement.screening import screen
 
 
 def awkward(kind, size=400):
@@ -104,3 +105,15 @@ def test_a_target_that_is_fitted_exactly_has_no_floor():
         leave_one_out(kernel, points[:, 0], ridges), rel=0.01, abs=0
     )
     assert result.samples_for_error(1e-30).status != "never"
+
+
+def test_small_sizes_that_are_put_off_come_out_the_same(monkeypatch):
+    kernel, labels = power_law(1.5, 1.7, 403, 0.02)
+    sample = screen(kernel.astype(np.float32), labels[:, None], seed=0)
+    monkeypatch.setattr(surface, "SPLITS", 1)
+    at_once = surface.exact_surface(sample, 4)
+    monkeypatch.setattr(surface, "SMALL_SAMPLE", 0)
+    put_off = surface.exact_surface(sample, 4)
+    assert len(put_off.n) == 1 < len(at_once.n)
+    sample.kernel[:] = 0
+    assert put_off.whole().test == pytest.approx(at_once.test, rel=1e-12)
