@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arguments import Floats, Indices, broadcast, features, nonnegative, require, ridges, samples
+from .one_point import solve_one
 from .prediction import INPUTS, RESULTS, Prediction
 from .solver import Solution, solve, spare_share, table_for
 from .sums import Sums
@@ -60,9 +61,13 @@ def predict(
     >>> predict(task, n=256, k=[64, 256, 1024]).test.round(3)
     array([1.246,   inf, 1.225])
     """
-    grid = broadcast(n=samples(n), k=features(k), ridge=ridges(ridge), noise=noises(task, noise))
-    flat = dict(zip(INPUTS, map(np.ravel, grid), strict=True))
+    point = samples(n)[()], features(k)[()], ridges(ridge)[()], noises(task, noise)[()]
     with np.errstate(all="ignore"):
+        if not any(value.ndim for value in point) and (solution := solve_one(task, *point[:3])):
+            results = {name: value[()] for name, value in _results(*point, solution).items()}
+            return Prediction(*point, **results, _task=task)
+        grid = broadcast(**dict(zip(INPUTS, map(np.asarray, point), strict=True)))
+        flat = dict(zip(INPUTS, map(np.ravel, grid), strict=True))
         columns = flat | _estimates(task, **flat)
     return Prediction(
         **{name: column.reshape(grid[0].shape)[()] for name, column in columns.items()}, _task=task

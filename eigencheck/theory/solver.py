@@ -67,6 +67,10 @@ def spare_share(spare: Floats, k: Floats) -> Floats:
 
 
 def solve(table: SumTable, n: Floats, k: Floats, log_ridge: Floats) -> Solution:
+    return balance(table, np.minimum(n, k), ridge_demand(n, k, log_ridge))
+
+
+def ridge_demand(n: Floats, k: Floats, log_ridge: Floats) -> Demand:
     spread = spare_share(np.abs(n - k), k)
     width = 2 / np.sqrt(k)
 
@@ -77,7 +81,7 @@ def solve(table: SumTable, n: Floats, k: Floats, log_ridge: Floats) -> Solution:
         slack = 2 * root * (root / (spread + radical))
         return slack, slack * (1 + spread / radical) / 2
 
-    return balance(table, np.minimum(n, k), demand)
+    return demand
 
 
 def balance(table: SumTable, size: Floats, demand: Demand) -> Solution:
@@ -99,6 +103,10 @@ def balance(table: SumTable, size: Floats, demand: Demand) -> Solution:
         slack, fall = demand(edge + position)
         position -= (room - excess - slack) / (d + fall)
     sums = Sums.at(polynomials, position)
+    return Solution(edge + position, slack_at(edge + position, size, sums, demand), sums)
+
+
+def slack_at(root: Floats, size: Floats, sums: Sums, demand: Demand) -> Floats:
+    """From whichever side of the equation does not cancel."""
     z = sums.q + sums.d
-    slack = np.where(2 * z < size, size - z, demand(edge + position)[0])[()]
-    return Solution(edge + position, slack, sums)
+    return np.where(2 * z < size, size - z, demand(root)[0])[()]

@@ -65,6 +65,7 @@ class Task:
                 raise InputError(
                     f"{name} has shape {values.shape}, but needs the length of eigenvalues, {levels.size}"
                 )
+        rank = np.count_nonzero(levels > 0) if multiplicities is None else counts[levels > 0].sum()
         for values in levels, power, counts:
             values.flags.writeable = False
         vars(self).update(
@@ -73,7 +74,7 @@ class Task:
             multiplicities=counts,
             noise=_noise(noise),
             tail=tail,
-            rank=float((counts if levels.all() else counts[levels > 0]).sum()) + (tail.modes if tail else 0),
+            rank=float(rank) + (tail.modes if tail else 0),
         )
 
     @classmethod

@@ -44,7 +44,20 @@ def draw_with_tail(seed, endless):
 
 @pytest.mark.parametrize("seed", range(250))
 def test_levels(seed):
-    assert_matches(*draw_on_levels(seed))
+    alone, exact = draw_on_levels(seed)
+    assert_matches(alone, exact)
+    # One point may be solved directly, but a list always goes through the table.
+    listed = ec.predict(alone._task, [alone.n], alone.k, alone.ridge).to_dict()
+    assert {name: listed[name][0] for name in exact} == pytest.approx(exact, rel=1e-10, abs=0)
+
+
+def test_an_ordinary_point_needs_no_table(monkeypatch):
+    index = np.random.default_rng(0).permutation(10_000) + 1.0
+    points = [(256, 64, 0.1), (30, np.inf, 0), (9000, 20_000, 1e-9), (1e6, np.inf, 5)]
+    task = ec.Task(index**-2.5, index**-1.7, noise=0.01)
+    expected = ec.predict(task, *np.transpose(points)).test
+    monkeypatch.delattr("eigencheck.theory.risk.table_for")
+    assert [ec.predict(task, *point).test for point in points] == pytest.approx(expected, rel=1e-12)
 
 
 @pytest.mark.parametrize("seed", range(30))
