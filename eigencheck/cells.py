@@ -1,6 +1,7 @@
 """What a cell or a column holds: numbers, quantities, times, the rows' names, or the labels again."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -47,8 +48,9 @@ def plain_name(name: str) -> str:
 
 def are_quantities(cells: Sequence[str]) -> bool:
     """Whether text holds numbers, perhaps with units or grouping, rather than names of categories."""
-    alike = sum(bool(DECORATED_NUMBER.fullmatch(cell)) for cell in cells)
-    return 2 * alike > len(cells) and len(set(cells)) > MOST_NUMERIC_CATEGORIES
+    counts = Counter(cells)
+    alike = sum(count for cell, count in counts.items() if DECORATED_NUMBER.fullmatch(cell))
+    return 2 * alike > len(cells) and len(counts) > MOST_NUMERIC_CATEGORIES
 
 
 def are_distinct_counts(values: ArrayLike) -> bool:
@@ -67,7 +69,7 @@ def are_row_numbers(values: ArrayLike) -> bool:
 def are_times(name: str, column: NDArray[Any]) -> bool:
     """Times need not repeat, and yet they say something about their row, as an index does not."""
     if column.dtype == object:
-        return all(DATE.fullmatch(str(cell).strip()) for cell in column if cell == cell)
+        return all(DATE.fullmatch(str(cell).strip()) for cell in set(column) if cell == cell)
     dated = any(low / 2 < column.min() and low <= column.max() <= high for low, high in CALENDARS)
     return not IDENTIFIER.fullmatch(name) and (dated or bool(TIME.search(name)))
 

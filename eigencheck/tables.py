@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -23,6 +23,8 @@ from .theory.arguments import EntryError, Floats, floats
 LOG = logging.getLogger(__name__)
 # A column with this share of numbers among its cells holds flawed numbers, and not categories.
 NUMERIC_SHARE = 0.9
+# So many cells show whether text that never repeats is names or numbers.
+SAMPLED_CELLS = 2000
 
 
 @dataclass
@@ -45,14 +47,16 @@ class Table:
         """Floats, or else text. Missing cells are NaN. Numbers with a flaw are never taken for text."""
         if (column := self.columns[name]).dtype != object:
             return floats(f"{self.source}: {name}", column)
-        spellings, places = np.unique(np.array([str(cell) for cell in column], object), return_inverse=True)
+        import pandas as pd
+
+        places, spellings = pd.factorize(np.array([str(cell) for cell in column], object))
         cells = np.array(
             [re.sub(r"[^\S\n]", " ", normalize("NFC", cell)).strip() for cell in spellings], object
         )
         numbers = np.array([number(cell, self.decimal) for cell in cells], object)[places]
         words, floated = np.equal(numbers, np.array(None)), numbers.astype(float)
         if not words.any():
-            return floated
+            return np.asarray(floated)
         filled = words | ~np.isnan(floated)
         if (
             numeric
@@ -100,7 +104,9 @@ class Table:
     def _is_index(self, name: str) -> bool:
         column, named = self.columns[name], IDENTIFIER.fullmatch(name)
         if column.dtype == object:
-            return 2 < len(column) == len(set(column)) and bool(named or self.values(name).dtype == object)
+            step = -(-len(column) // SAMPLED_CELLS)
+            sample = replace(self, columns={name: column[::step]}, rows=self.rows[::step])
+            return 2 < len(column) == len(set(column)) and bool(named or sample.values(name).dtype == object)
         return are_distinct_counts(column) if named else are_row_numbers(column)
 
     def report(self, roles: str) -> None:

@@ -86,6 +86,7 @@ def read_points(
     if same_file(path, labels):
         for name in _label_columns(table):
             table.drop(name, "the labels")
+    table.columns = {name: table.values(name) for name in table.columns}
     _drop_copies(table, values, kept)
     matrix = _matrix(table)
     table.report(f"{len(table.columns):,} features from {listed(list(map(repr, table.columns)))}")
@@ -158,7 +159,8 @@ def read_labels(
     for ours, theirs in product(table.index, [*index, *times]):
         if set(ours) == set(theirs) and not _share_an_order(table.index, index):
             table.require("its index", ours == theirs, f"differs from that of {partner}: sort both alike")
-    _require_one_order(path, partner, table.index, index)
+    if not shared:
+        _require_one_order(path, partner, table.index, index)
     if named:
         table.left_out += [repr(name) for name in table.columns if name not in named]
         table.columns = {named[0]: table.columns[named[0]]}
@@ -167,7 +169,7 @@ def read_labels(
         _refuse_doubtful_index(table, first)
     values = _matrix(table) if others else table.values(first)
     table.require(first, values == values, "is missing")
-    pairing = ", paired with the points by position" if table.index and not index else ""
+    pairing = ", paired with the points by position" if table.index and not (index or shared) else ""
     table.report(f"the labels from {listed(list(map(repr, table.columns)))}{pairing}")
     return values
 
@@ -199,7 +201,7 @@ def _share_an_order(ours: Sequence[NDArray[Any]], theirs: Sequence[NDArray[Any]]
 def _require_one_order(path: Path, partner: Path | None, ours: Sequence[Any], theirs: Sequence[Any]) -> None:
     """An index with each row number once may point at the other file's rows. Part of a larger one cannot."""
     for file, other, index in (path, partner, ours), (partner, path, theirs):
-        for column in (column for column in index if column.dtype != object and column.min() in (0, 1)):
+        for column in (column for column in index if column.dtype != object):
             shuffled = (np.diff(np.sort(column)) == 1).all() and (np.diff(column) != 1).any()
             if shuffled and not _share_an_order(ours, theirs):
                 raise InputError(
@@ -241,7 +243,7 @@ def _drop_unwanted(table: Table, drop: Sequence[str], keep: Sequence[str]) -> li
 
 def _drop_copies(table: Table, labels: NDArray[Any], keep: Sequence[str]) -> None:
     for name in list(table.columns):
-        if name not in keep and is_copy(table.values(name), labels):
+        if name not in keep and is_copy(table.columns[name], labels):
             table.drop(name, "the labels")
 
 

@@ -71,10 +71,10 @@ def hold_out(
     # Groups that start at one point are leading blocks of the largest of them, and share its factor. So each
     # halving adds only every second group, and those are worked on together.
     for count in np.unique(groups):
-        sizes = np.flatnonzero(groups >= count)
+        sizes: list[int] = np.flatnonzero(groups >= count).tolist()
         places = np.arange(count) if count == fewest_groups else np.arange(1, count, 2)
         starts = held.edges(sizes[-1])[places]
-        lengths = [np.diff(held.edges(size))[places * (groups[size] // count)] for size in sizes]
+        lengths = [np.ediff1d(held.edges(size))[places * (groups[size] // count)] for size in sizes]
         length = lengths[-1].max()
         # A group that is a point short gets a last one that is unrelated to the others.
         factors = np.zeros((len(places), length, length))

@@ -32,7 +32,7 @@ def solve_one(task: Task, n: Floats, k: Floats, ridge: Floats) -> Solution | Non
     )
     demand = ridge_demand(n, k, np.log(ridge))
     # Where the levels are sorted, γ is near the last one that is learnt.
-    t = np.log(levels[int(min(size, levels.size - 1))] + ridge / n)
+    t = np.log(levels[min(int(size), levels.size - 1)] + ridge / n)
     for _ in range(MOST_STEPS):
         if not abs(t) < LARGEST_LOG:
             return None
