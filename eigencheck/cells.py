@@ -17,13 +17,17 @@ MOST_NUMERIC_CATEGORIES = 20
 INDEX = re.compile(r"Unnamed: \d+(\.\d+)?")
 IDENTIFIER = re.compile(r"(?i:index|idx|row.?names|(.*[\W_])?id)|.*[a-z]I[Dd]")
 TIME = re.compile(r"(?i)(?<![a-z])(year|yr|quarter|month|week|day|hour|date|time|stamp|step|t)s?(?![a-z])")
-# 2024-01-31, 2024-01 or 2024Q1; 31.01.2024 or 1/31/24; 31 Jan 2024 or Jan 31, 2024. A time may follow.
-# May 12 could be a day or a month of 2012, so it is no date.
-DATE = re.compile(
-    r"(?i)(?![a-z]+\W+\d\d$)([12]\d{3}([-/.]\d\d?[-/.]\d\d?|[-/]\d\d|-?Q[1-4])|\d\d?[-/.]\d\d?([-/.][12]\d{3}|/\d\d)"
-    r"|(\d\d?\W+)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+(\d\d?\W+)?\d\d(\d\d)?)"
-    r"([ T]\d.*)?"
+_YEAR, _MONTH_NAME = r"[12]\d{3}", r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# May 12 could be a day or a month of 2012, and 20-01-31 could start with its day or its year.
+DOUBTFUL_DATE = re.compile(rf"(?i){_MONTH_NAME}\W+\d\d|\d\d-\d\d-\d\d")
+_DATE_FORMS = (
+    rf"{_YEAR}([-/.]\d\d?[-/.]\d\d?|[-/]\d\d|[- ]?Q[1-4])",  # 2024-01-31, 2024-01, 2024 Q1
+    rf"\d\d?[-/.]\d\d?([-/.]{_YEAR}|/\d\d)|\d\d\.\d\d\.\d\d",  # 31.01.2024, 1/31/24, 31.01.24
+    rf"(0[1-9]|1[0-2])[-/]{_YEAR}",  # 01/2024
+    rf"(?![a-z]+\W+\d\d$)(\d\d?\W+)?{_MONTH_NAME}\W+(\d\d?\W+)?\d\d(\d\d)?",  # 31 Jan 2024, Jan 31, 2024
 )
+# A time of day may follow.
+DATE = re.compile(rf"(?i)({'|'.join(_DATE_FORMS)})([ T]\d.*)?")
 # Where a series ends, if it is in years or in a spreadsheet's serial days (from 2000 to 2050).
 CALENDARS = (1900, 2100), (36_526, 54_789)
 # A copy of the labels may have been rounded, by this share of their standard deviation.
@@ -72,6 +76,12 @@ def are_times(name: str, column: NDArray[Any]) -> bool:
         return all(DATE.fullmatch(str(cell).strip()) for cell in set(column) if cell == cell)
     dated = any(low / 2 < column.min() and low <= column.max() <= high for low, high in CALENDARS)
     return not IDENTIFIER.fullmatch(name) and (dated or bool(TIME.search(name)))
+
+
+def are_doubtful_dates(column: NDArray[Any]) -> bool:
+    """Those that recur serve as categories. Others would be taken for the rows' names, and lost."""
+    is_text = column.dtype == object and all(DOUBTFUL_DATE.fullmatch(str(cell).strip()) for cell in column)
+    return is_text and len(set(column)) == len(column)
 
 
 def is_copy(column: NDArray[Any], labels: NDArray[Any]) -> bool:

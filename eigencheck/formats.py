@@ -115,7 +115,8 @@ def _read_sheet(path: Path, size: int) -> tuple[str, str]:
     if len(full) > 1:
         raise InputError(f"{path} has tables on the sheets {full}: save the one to read as a file of its own")
     name = full[0] if full else max(sheets, key=lambda name: sheets[name].size)
-    return texts[name], f"{path}, sheet {name!r}"
+    # A sheet has no commented rows, so a name such as #2 is quoted.
+    return re.sub(r'(?m)^([#%][^\t\n"]*)(?=\t+[^\t\n])', r'"\1"', texts[name]), f"{path}, sheet {name!r}"
 
 
 @contextmanager

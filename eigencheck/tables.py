@@ -97,11 +97,11 @@ class Table:
             ):
                 self.drop(name, "the same text in every row")
         candidates = list(self.columns) if self.headed else list(self.columns)[:1]
-        found = [name for name in candidates if name not in keep and self._is_index(name)]
+        found = [name for name in candidates if name not in keep and self.is_index(name)]
         found.sort(key=lambda name: not IDENTIFIER.fullmatch(name))
         self.index += [self.drop(name, "an index") for name in found[: len(self.columns) - 1]]
 
-    def _is_index(self, name: str) -> bool:
+    def is_index(self, name: str) -> bool:
         column, named = self.columns[name], IDENTIFIER.fullmatch(name)
         if column.dtype == object:
             step = -(-len(column) // SAMPLED_CELLS)

@@ -1,5 +1,6 @@
 """A kernel matrix, points, labels, or a table with a target column, from a user's files."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cells import are_distinct_counts, are_times, is_copy, number, plain_name
+from ..cells import are_distinct_counts, are_doubtful_dates, are_times, is_copy, number, plain_name
 from ..errors import InputError
 from ..files import same_file
 from ..formats import is_numpy, open_numpy
@@ -78,8 +79,11 @@ def read_points(
         return points, read_labels(labels, points.shape[0], path)
     table = _beside_labels(path, labels)
     kept = [_column(table, name) for name in keep]
-    times = _drop_unwanted(table, drop, [*kept, *_label_columns(table)])
-    values = read_labels(labels, len(table.rows), path, table.index, [table.columns[name] for name in times])
+    keys = [] if is_numpy(labels) or same_file(path, labels) else _shared_keys(table, read_table(labels))
+    table.index += [table.columns[name] if name in kept else table.drop(name, "an index") for name in keys]
+    times = _drop_unwanted(table, [x for x in drop if x not in keys], [*kept, *_label_columns(table)])
+    dates = [table.columns[name] for name in times]
+    values = read_labels(labels, len(table.rows), path, table.index, dates, keys)
     for name in times:
         if table.columns[name].dtype == object:
             table.drop(name, "dates, which only --target can use")
@@ -125,9 +129,17 @@ def read_frame(
 
 
 def read_labels(
-    path: Path, count: int, partner: Path | None = None, index: Sequence[Any] = (), times: Sequence[Any] = ()
+    path: Path,
+    count: int,
+    partner: Path | None = None,
+    index: Sequence[Any] = (),
+    times: Sequence[Any] = (),
+    keys: Sequence[str] = (),
 ) -> NDArray[Any]:
-    """Labels for the `count` points in the file `partner`, which has the columns `index` and `times`."""
+    """Labels for the `count` points in the file `partner`, which has the columns `index` and `times`.
+
+    `keys` name the columns that index both files.
+    """
     shared = partner is not None and same_file(path, partner)
     if is_numpy(path):
         with open_numpy(path) as arrays:
@@ -155,6 +167,7 @@ def read_labels(
     named = [name for name in _label_columns(table) if shared or name != "y" or "x" not in table.columns]
     if len(named) > 1 or (shared and not named):
         raise InputError(f"{table.source} has no one column named 'label': use --data TABLE --target COLUMN")
+    table.index += [table.drop(name, "an index") for name in keys]
     table.drop_index(keep=named)
     for ours, theirs in product(table.index, [*index, *times]):
         if set(ours) == set(theirs) and not _share_an_order(table.index, index):
@@ -172,6 +185,21 @@ def read_labels(
     pairing = ", paired with the points by position" if table.index and not (index or shared) else ""
     table.report(f"the labels from {listed(list(map(repr, table.columns)))}{pairing}")
     return values
+
+
+def _shared_keys(points: Table, labels: Table) -> list[str]:
+    """Columns of names or whole numbers that both files have, beside labels that only one has."""
+
+    def is_key(name: str) -> bool:
+        ours, theirs = points.columns[name], labels.columns[name]
+        is_discrete = ours.dtype.kind != "f" or bool((ours == ours.round()).all())
+        return is_discrete and Counter(ours) == Counter(theirs) and name.casefold() not in LABEL_NAMES
+
+    if not (points.headed and labels.headed):
+        return []
+    keys = [name for name in labels.columns if name in points.columns and is_key(name)]
+    others = [name for name in labels.columns if name not in keys and not labels.is_index(name)]
+    return keys if others else []
 
 
 def _beside_labels(path: Path, labels: Path) -> Table:
@@ -235,6 +263,12 @@ def _drop_unwanted(table: Table, drop: Sequence[str], keep: Sequence[str]) -> li
             raise InputError(f"{name!r} cannot be dropped, since it is the target or is to be kept")
         table.drop(name, "as asked")
     times = [name for name, column in table.columns.items() if name not in keep and are_times(name, column)]
+    for name in (name for name in table.columns if name not in keep):
+        if are_doubtful_dates(column := table.columns[name]):
+            raise InputError(
+                f"{table.source}: {name} has dates such as {column[0]!r}, whose parts could be read in two "
+                "orders. Write them as 2024-01-31, or leave the column out with --drop"
+            )
     table.drop_index([*keep, *times])
     if not table.headed and "column 1" in table.columns and "column 1" not in keep:
         _refuse_doubtful_index(table, "column 1")

@@ -169,6 +169,7 @@ def _dates(column: pd.Series) -> pd.Series | None:
     text = column.astype(str).str.strip().where(column.notna())
     if text.isna().all() or not all(map(DATE.fullmatch, text.dropna())):
         return None
+    text = text.str.replace(r" (?=[Qq][1-4])", "", regex=True)
     # A number above 12 shows which field is the day.
     first, second = (text.str.extract(DAY_AND_MONTH)[field].astype(float) for field in (0, 1))
     month_first = text.str.replace(DAY_AND_MONTH, r"\2/\1/", regex=True) if first.max() > MONTHS else text

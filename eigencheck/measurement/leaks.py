@@ -13,6 +13,8 @@ MOST_ROWS, MOST_TARGETS = 2000, 10
 # The share of a column's variance that the target may leave unexplained. A threshold on the target makes one
 # jump, which counts as two rows' worth if it splits them evenly, and as this many if it splits them 1 to 7.
 UNEXPLAINED, JUMP = 0.005, 5
+# Fewer rows that differ from the rest may lie side by side by chance.
+FEWEST_DIFFERING = 10
 
 
 def warn_of_leaks(columns: Mapping[str, NDArray[Any]], targets: Floats) -> None:
@@ -27,7 +29,9 @@ def warn_of_leaks(columns: Mapping[str, NDArray[Any]], targets: Floats) -> None:
     allowed = UNEXPLAINED + (0 if are_classes else JUMP / len(rows))
 
     def leaks(column: NDArray[Any]) -> bool:
-        ranks = np.unique(column[rows], return_inverse=True)[1]
+        _, ranks, counts = np.unique(column[rows], return_inverse=True, return_counts=True)
+        if len(rows) - counts.max() < FEWEST_DIFFERING:
+            return False
         steps = np.mean(np.diff(ranks[orders]) ** 2, axis=1, where=counted)
         return bool(steps.min() < 2 * allowed * ranks.var())
 

@@ -8,12 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cells import plain_name
 from ..columns import read_columns
 from ..errors import InputError
 from ..tables import Table, listed
 from ..theory.arguments import Floats
 
-TRIAL = re.compile(r"(?i)(?<![a-z])(trial|seed|run|rep(eat|etition|licate)?|fold|split|draw|random.state)")
+# It is matched against a name in lower case, with no spaces or punctuation.
+TRIAL = re.compile(
+    r"(\w*seed|randomstate|(n|cv)?(trial|run|rep(eat|etition|licate)?|fold|split|draw|iter(ation)?))"
+    r"(id|idx|index|no|num(ber)?|name)?"
+)
+BOOKKEEPING = re.compile(
+    r"(?i)(?<![a-z])(host(name)?|node|machine|device|gpu|job|date|time(stamp)?)(?![a-z])"
+)
 SHORTEST_SERIES = 3
 
 
@@ -39,12 +47,28 @@ def read_sweep(path: Path) -> Table:
     return read_columns(path, ["test_mse", "train_mse"], ["relative_noise"], aliases, check=check)
 
 
+def _are_trials(name: str, column: NDArray[Any]) -> bool:
+    """They differ in their numbers alone: run_1 and run_2 do, but not val and test."""
+    stems = {re.sub(r"[\d.]", "", cell) for cell in column.astype(str)}
+    return bool(TRIAL.fullmatch(plain_name(name))) and (len(stems) == 1 or plain_name(name) == "trial")
+
+
 def _require_one_series(
     table: Table, unused: Mapping[str, NDArray[Any]], position: Floats, rows: NDArray[np.bool_]
 ) -> None:
     """Along one series a setting may change, but it does not keep coming back as those of two series do."""
-    for name, column in unused.items():
-        if column.shape != position.shape or TRIAL.search(name):
+    columns = {name: column for name, column in unused.items() if column.shape == position.shape}
+    trials = {name: column[rows].astype(str) for name, column in columns.items() if _are_trials(name, column)}
+    runs = list(zip(*trials.values(), strict=True))
+    are_whole_runs = (
+        len(set(zip(runs, position[rows], strict=False))) == rows.sum() > len(set(position[rows]))
+    )
+    for name, column in columns.items():
+        # Where each trial comes to each place once, a column that changes within one is a further result.
+        is_result = are_whole_runs and len(set(zip(runs, column[rows].astype(str), strict=True))) > len(
+            set(runs)
+        )
+        if name in trials or is_result or (are_whole_runs and BOOKKEEPING.search(name)):
             continue
         values, series = np.unique(column[rows].astype(str), return_inverse=True)
         order = np.lexsort([series, position[rows]])

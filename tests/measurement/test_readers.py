@@ -13,6 +13,8 @@ from support.kernel_tasks import FASHION, needs_fashion
 from eigencheck import InputError
 from eigencheck.measurement.arrays import read_frame, read_kernel, read_labels, read_points
 from eigencheck.measurement.datasets import Dataset, read_dataset
+from eigencheck.measurement.features import encode
+from eigencheck.measurement.series import read_curve
 
 COLOUR = np.random.default_rng(0).integers(256, size=(6, 32, 32, 3), dtype=np.uint8)
 GREY, CLASSES = COLOUR[:, :28, :28, :1], np.array([3, 0, 9, 3, 0, 9], dtype=np.uint8)
@@ -469,3 +471,56 @@ def test_cells_that_spell_the_target_are_no_header(tmp_path, columns):
     pd.testing.assert_frame_equal(read_frame(tmp_path / "t.csv", "y")[0], frame)
     frame.to_csv(tmp_path / "t.csv", index_label=False)
     pd.testing.assert_frame_equal(read_frame(tmp_path / "t.csv", "y")[0], frame)
+
+
+def test_a_column_that_both_files_have_is_their_index(tmp_path):
+    random = np.random.default_rng(0)
+    years = pd.Index(random.integers(1990, 2000, 40), name="year")
+    frame = pd.DataFrame(random.normal(size=(40, 3)), years, ["u", "v", "price"])
+    frame[["u", "v"]].to_csv(tmp_path / "x.csv")
+    frame.price.to_csv(tmp_path / "y.csv")
+    points, labels = read_points(tmp_path / "x.csv", tmp_path / "y.csv")
+    assert np.c_[points, labels] == pytest.approx(frame.to_numpy())
+    frame.price.sort_index().to_csv(tmp_path / "y.csv")
+    with pytest.raises(InputError, match="sort both alike"):
+        read_points(tmp_path / "x.csv", tmp_path / "y.csv")
+
+
+@pytest.mark.parametrize(("form", "is_read"), [("%d.%m.%y", True), ("%m/%Y", True), ("%b-%y", False)])
+def test_dates_that_never_repeat_are_not_dropped(tmp_path, form, is_read):
+    dates = pd.date_range("2005-01-31", periods=40, freq="ME").strftime(form)
+    pd.DataFrame({"when": dates, "y": np.sqrt(np.arange(40))}).to_csv(tmp_path / "t.csv", index=False)
+    if is_read:
+        frame = read_frame(tmp_path / "t.csv", "y")[0]
+        assert (np.diff(encode(frame[["when"]], frame.y.to_numpy()).points[:, 0]) > 0).all()
+    else:
+        with pytest.raises(InputError, match="two orders"):
+            read_frame(tmp_path / "t.csv", "y")
+
+
+def test_a_sheet_has_no_commented_rows(tmp_path):
+    frame = pd.DataFrame({"unit": ["1", "#2", "b", "c"] * 10, "y": np.arange(40) / 8})
+    frame.to_excel(tmp_path / "t.xlsx", index=False)
+    assert read_frame(tmp_path / "t.xlsx", "y")[0].unit.tolist() == frame.unit.tolist()
+
+
+@pytest.mark.parametrize(
+    ("columns", "is_one_series"),
+    [
+        ({"randomSeed": [0, 1] * 12, "accuracy": np.tile([0.5, 0.6, 0.6], 8)}, True),
+        ({"run": ["run_1", "run_2"] * 12, "host": ["a", "b"] * 12}, True),
+        ({"seed": [0, 1] * 12, "kernel": ["rbf", "ntk"] * 12}, False),
+        ({"representation": ["pixels", "resnet"] * 12}, False),
+        ({"split": ["val", "ood"] * 12}, False),
+    ],
+)
+def test_only_trials_are_averaged(tmp_path, columns, is_one_series):
+    n = np.repeat(2.0 ** np.arange(4, 16), 2)
+    pd.DataFrame({"n": n, "kappa": 1 / n, "test_mse": n**-0.5, **columns}).to_csv(
+        tmp_path / "c.csv", index=False
+    )
+    if is_one_series:
+        assert read_curve(tmp_path / "c.csv").columns["n"].tolist() == n.tolist()
+    else:
+        with pytest.raises(InputError, match="holds 2 series"):
+            read_curve(tmp_path / "c.csv")
