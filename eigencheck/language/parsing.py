@@ -115,7 +115,9 @@ class _Builder:
         self._requires: dict[Boolean, None] = {}
         self._presumes = self._requires if in_condition else {}
         self._divisors: dict[Expr, None] = {}
-        self._sums: dict[Expr, None] = {}
+        self._in_condition = in_condition
+        #: Sums and named quantities, each of which must be finite even if it cancels.
+        self._quantities: dict[Expr, None] = {}
         # SymPy reads sin(πm) as 0 if m is whole. Beside a pole, that is not what continuity would give.
         self._may_use_wholeness = False
         self._away_from_poles: dict[Boolean, None] = {}
@@ -132,8 +134,8 @@ class _Builder:
             raise InputError(f"the formula has no real value: {str(error)[:200]}") from None
         if self._may_use_wholeness:
             self._presumes |= self._away_from_poles
-        # A sum that has cancelled must still converge.
-        self._presumes |= {sympy.Ge(x, x, evaluate=False): None for x in self._sums if not value.has(x)}
+        cancelled = (x for x in self._quantities if not value.has(x) and not self._in_condition)
+        self._presumes |= {sympy.Ge(x, x, evaluate=False): None for x in cancelled}
         presumes = (each for each in self._presumes if each not in self._requires)
         return Parsed(value, tuple(self._requires), tuple(presumes), tuple(self._divisors))
 
@@ -164,7 +166,10 @@ class _Builder:
         sides = [self.number(side, depth) for side in (node.left, *node.comparators)]
         if any(side.has(sympy.Piecewise) for side in sides):
             raise InputError(f"{self._text(node)!r} has a case inside a condition")
-        return And(*(compared(_COMPARISONS[type(op)], *sides[at : at + 2]) for at, op in enumerate(node.ops)))
+        parts = [compared(_COMPARISONS[type(op)], *sides[at : at + 2]) for at, op in enumerate(node.ops)]
+        for at, part in enumerate(parts):
+            self._note_jump(sides[at : at + 2], part, node)
+        return And(*parts)
 
     def _build(self, node: ast.expr, depth: int) -> Expr:
         match node:
@@ -188,7 +193,9 @@ class _Builder:
                 elif not exponent.is_nonnegative:
                     self._note_pole(sympy.Ne, base)
                 self._may_use_wholeness |= _has_integer(exponent) and not base.is_nonnegative
-                return power(base, exponent)
+                value = power(base, exponent)
+                self._note_jump([exponent], value, node)
+                return value
             case ast.BinOp() if type(node.op) in _ARITHMETIC:
                 # A long sum or product is a chain to the left, which is not nesting.
                 is_chain = depth < DEEPEST and _chain(node) < 4 * DEEPEST
@@ -212,6 +219,8 @@ class _Builder:
             raise unknown("symbol", name, self._names)
         meaning = self._names[name]
         if not isinstance(meaning, Parsed):
+            if meaning.is_Symbol and meaning not in s.MODE_SYMBOLS:
+                self._quantities[meaning] = None
             return meaning
         for condition in meaning.requires:
             self._require(condition, node)
@@ -254,11 +263,13 @@ class _Builder:
                 require_clear_sign(argument)
         value = function(*arguments)
         self._may_use_wholeness |= name in _PERIODIC and _has_integer(arguments[0])
+        if name in ("sign", "floor"):
+            self._note_jump(arguments, value, node, always=True)
         if name in _AWAY_FROM_POLES:
             relation, distance = _AWAY_FROM_POLES[name]
             self._note_pole(relation, distance(arguments[0]))
         if isinstance(value, ModeSum | ModeIntegral):
-            self._sums[value] = None
+            self._quantities[value] = None
         if name in LOGARITHMS:
             self._divide_by(*arguments)
         elif isinstance(value, sympy.gamma) and value.has(sympy.floor, sympy.Max, sympy.Min, sympy.Abs):
@@ -287,6 +298,16 @@ class _Builder:
         for divisor in (each for each in divisors if not each.is_number):
             self._note_pole(sympy.Ne, divisor)
             self._divisors[sympy.Piecewise((divisor, self._guard), (1, True))] = None
+
+    def _note_jump(self, arguments: list[Expr], result: Any, node: ast.expr, always: bool = False) -> None:
+        """SymPy is told that κ > 0. At zero ridge with n > k it is 0, which only a jump can tell apart."""
+        if not any(each.has(s.kappa) for each in arguments) or (result.has(s.kappa) and not always):
+            return
+        if self._in_condition:
+            raise InputError(
+                f"{self._text(node)!r} turns on whether kappa is 0; say that with delta, n and k"
+            )
+        self._presumes[sympy.Gt(s.kappa, 0, evaluate=False)] = None
 
     def _note_pole(self, relation: Any, distance: Expr) -> None:
         if _has_integer(distance):

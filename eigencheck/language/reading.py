@@ -1,18 +1,20 @@
 """A typed statement: two formulas joined by a relation, the second perhaps ending in O(·) or its kin."""
 
 import ast
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sympy import Abs, Expr, S
+from sympy import Abs, Expr, Mul, Ne, Pow, S, log
 
 from ..errors import InputError
 from .functions import compared
 from .given import infinity_in
-from .parsing import CONSTANTS, INFINITY, ORDERS, Names, build
+from .parsing import CONSTANTS, INFINITY, ORDERS, Names, Parsed, build
 from .regions import Scope
 from .settings import Region, Setting
 from .statements import Equivalence, Expansion, Growth, Identity, Inequality, Limit, Statement
+from .symbols import MODE_SYMBOLS, kappa
 from .syntax import Formula, normalised, spelled, split_at_relations, tree
 
 _RELATIONS = ("=", "==", "<", "<=", ">", ">=", "->", "~")
@@ -91,12 +93,33 @@ def statement_in(scope: Scope, sentence: Sentence) -> Statement:
     finite = sentence.formulas if infinite is None else [sentence.lhs]
     # With the definitions written out, the parser sees every number and every root that SymPy will meet.
     parsed = [build(each, scope.meanings) for each in finite]
-    requires = dict.fromkeys(condition for each in parsed for condition in each.requires)
-    presumes = dict.fromkeys(condition for each in parsed for condition in each.presumes)
-    statement = _statement(sentence, infinite, scope.symbols, scope.setting)
-    in_region = parsed if isinstance(scope.setting, Region) else []
-    divisors = dict.fromkeys(divisor for each in in_region for divisor in each.divisors)
-    return replace(statement, requires=tuple(requires), presumes=tuple(presumes), divisors=tuple(divisors))
+    return with_conditions(_statement(sentence, infinite, scope.symbols, scope.setting), parsed)
+
+
+def with_conditions(statement: Statement, parsed: Sequence[Parsed]) -> Statement:
+    """With all that its typed formulas need in order to have values."""
+    requires = [*statement.requires, *(each for formula in parsed for each in formula.requires)]
+    presumes = [*statement.presumes, *(each for formula in parsed for each in formula.presumes)]
+    divisors = []
+    for formula in parsed:
+        if isinstance(statement.setting, Region):
+            divisors += formula.divisors
+        else:
+            presumes += (Ne(each, 0, evaluate=False) for each in _cancelled_divisors(formula))
+    fields: dict[str, Any] = {"requires": requires, "presumes": presumes, "divisors": divisors}
+    return replace(statement, **{name: tuple(dict.fromkeys(values)) for name, values in fields.items()})
+
+
+def _cancelled_divisors(formula: Parsed) -> Iterator[Expr]:
+    """A model sees only those that are left. One that is 0 for a single mode is read by continuity."""
+    powers = (each for each in formula.value.atoms(Pow) if not each.exp.is_nonnegative)
+    left = {each.args[0] for each in (*powers, *formula.value.atoms(log))}
+    for divisor in (each for each in formula.divisors if each not in left):
+        bases = (factor.as_base_exp()[0] for factor in Mul.make_args(divisor))
+        for base in bases:
+            is_plain = base.is_nonzero and not base.has(kappa)
+            if base not in left and not is_plain and base.free_symbols.isdisjoint(MODE_SYMBOLS):
+                yield base
 
 
 def require_declared(sentence: Sentence, declared: list[str]) -> None:

@@ -6,6 +6,7 @@ from ..errors import InputError
 from .operators import Slope
 from .settings import Region, Setting
 from .statements import Statement
+from .symbols import delta, gamma, k, kappa, n
 from .typesetting import plain
 
 
@@ -23,7 +24,10 @@ def _require_one_meaning(slope: Slope, setting: Setting) -> None:
     if slope.held or slope.operand.atoms(Symbol) <= {x}:
         return
     for equation in (each for condition in setting.given for each in condition.atoms(Eq)):
-        if {x} < equation.free_symbols and not equation.has(Slope):
+        names = equation.free_symbols | setting.unfold(equation.lhs - equation.rhs).free_symbols
+        # Equation 2 moves κ and γ with each of its inputs.
+        moved = {x, kappa, gamma} if x in (n, k, delta) else {x}
+        if names & moved and names != {x} and not equation.has(Slope):
             choice = "Set the other name alone on the left, as in y = 1 - x"
             if not isinstance(setting, Region):
                 choice = "Name those to hold, as in diff(f, n, k, delta), and write out any chain rule"

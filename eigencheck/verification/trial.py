@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from ..errors import InputError
 from ..language.claim import Claim
 from ..language.parsing import build, names_in
-from ..language.settings import Matrices, Region
+from ..language.reading import with_conditions
+from ..language.settings import Matrices
 from ..language.statements import Statement, Stationarity
 from ..language.symbols import MODE_SYMBOLS
 from ..language.syntax import normalised, tree
@@ -63,16 +64,14 @@ def try_formula(claim: Claim, text: str, line: int, run: Run, panel: Panel) -> T
     printed = claim.statements[line - 1]
     if isinstance(printed.setting, Matrices):
         raise InputError(f"{claim.id} is about matrices, and a typed formula can hold only numbers")
-    formula, requires, presumes, divisors = build(tree(normalised(text)), names_in(printed))
+    parsed = build(tree(normalised(text)), names_in(printed))
+    formula = parsed.value
     if stray := formula.free_symbols & MODE_SYMBOLS - printed.rhs.free_symbols - printed.lhs.free_symbols:
         raise InputError(f"{min(stray, key=str)} belongs to one mode, so it must stand inside sum(...)")
     if isinstance(printed, Stationarity) and formula.is_number:
         raise InputError(f"for {claim.id}, give the expression in r that is set equal to zero")
-    typed = {"rhs": formula, "divisors": divisors if isinstance(printed.setting, Region) else ()}
-    statements = [
-        replace(each, **typed, requires=each.requires + requires, presumes=each.presumes + presumes)
-        for each in sharing_rhs(claim.statements, printed)
-    ]
+    lines = sharing_rhs(claim.statements, printed)
+    statements = [with_conditions(replace(each, rhs=formula), [parsed]) for each in lines]
     trial = judge(statements, replace(run, brief=True), panel, claim.id)
     if trial.ruling.verdict is Verdict.REFUTED and not best_counterexample(trial.evidence):
         return judge(statements, run, panel, claim.id)

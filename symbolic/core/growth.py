@@ -127,6 +127,9 @@ class Scale(Arithmetic):
         if not moves(condition):
             return self.domain.holds(condition)
         if condition.is_Relational:
+            if condition.lhs == condition.rhs:
+                # That asks whether it has a value, which their difference would not show.
+                self.deepening(lambda scale: scale.expand(condition.lhs))
             return self.sign_of(condition.lhs - condition.rhs) in OF_RELATION[condition.rel_op]
         return all_or_any(condition, self.holds)
 

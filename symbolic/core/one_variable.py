@@ -25,6 +25,8 @@ from .stops import Split, Unknown, seconds_left
 
 _X = Dummy("x", real=True)
 _BITS, _MOST_BOXES, _MOST_DERIVATIVES, _TAYLOR_TERMS = 448, 2500, 14, 8
+# An irrational end is replaced by a fraction with so many correct bits.
+_END_BITS = 1500
 # A box is given up when it is this narrow beside its distance from zero, or from the ends.
 _NARROWEST = Rational(1, 2**100)
 # Towards an end, the steps are 2^(2^j) for j below this.
@@ -113,7 +115,9 @@ def _between(low: Expr, high: Expr) -> Expr:
     """A plain rational strictly between."""
     if low == -oo or high == oo:
         return S.Zero if low < 0 < high else sympy.floor(low) + 1 if high == oo else sympy.ceiling(high) - 1
-    a, b = (end if end.is_Rational else exact(accurate(end, {}, 200)) for end in (low, high))
+    a, b = (end if end.is_Rational else exact(accurate(end, {}, _END_BITS)) for end in (low, high))
+    if not b - a > (abs(a) + abs(b)) / 2 ** (_END_BITS - 8) and not (low.is_Rational and high.is_Rational):
+        raise Unknown("an interval is too narrow to cover")
     return ((a + b) / 2).limit_denominator(int(8 / (b - a)) + 1)
 
 
@@ -197,7 +201,7 @@ def _approach(start: Expr, end: Expr) -> Iterator[Expr]:
         if end.is_infinite:
             yield start + sympy.sign(end) * factor
         else:
-            near = end if end.is_Rational else exact(accurate(end, {}, 1500))
+            near = end if end.is_Rational else exact(accurate(end, {}, _END_BITS))
             if end.is_Rational or factor < 2**1000:
                 yield near + (start - near) / factor
 

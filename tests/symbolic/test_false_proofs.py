@@ -156,6 +156,16 @@ AT_ZERO_RIDGE = "alpha = 2, beta = 2, delta = 0"
         ("((-1)^(2*m) - 1)/m^2 = 0", "m integer", None, False),
         ("sin(pi*m)*Gamma(m) = 0", "m integer", None, False),
         ("test*sin(pi*m)/m = 0", "m integer", "kernel", False),
+        # With more samples than features, κ is 0 at zero ridge.
+        ("(1 if kappa > 0 else 0) = 1", "delta = 0, n > k", "random-features", False),
+        ("sign(kappa) -> 1", "delta = 0, k = n/2", "power-law", False),
+        ("sign(delta) -> 0", "delta = 0, k = n/2", "power-law", True),
+        ("0^kappa -> 0", "delta = 0, k = n/2", "power-law", False),
+        # What has cancelled had no value.
+        ("max(n - k, 0)/max(n - k, 0) = 1", "n < k", "random-features", False),
+        ("1/noise - 1/noise = 0", "noise = 0", "kernel", False),
+        ("train/train -> 1", "delta = 0", "power-law", False),
+        ("test - test -> 0", "delta = 0, k = n", "power-law", False),
     ],
 )
 def test_what_sympy_takes_for_granted_decides_nothing(text, given, model, is_true):
@@ -166,3 +176,16 @@ def test_what_sympy_takes_for_granted_decides_nothing(text, given, model, is_tru
 def test_a_derivative_by_the_noise_at_the_best_ridge_is_refused():
     with pytest.raises(InputError, match="best ridge may be meant to move"):
         statement("diff(delta, noise) -> 0", "delta = optimal", "power-law")
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "model", "cause"),
+    [
+        ("n < k", "delta = 0, kappa = 0 or n < k", "random-features", "whether kappa is 0"),
+        ("diff(delta, n) = 0", "r = 1/2", "kernel", "ties n to another name"),
+        ("diff(noise, n) = 0", "noise = kappa", "kernel", "ties n to another name"),
+    ],
+)
+def test_a_condition_that_could_be_misread_is_refused(text, given, model, cause):
+    with pytest.raises(InputError, match=cause):
+        statement(text, given, model)

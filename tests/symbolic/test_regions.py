@@ -7,6 +7,7 @@ from eigencheck.symbolic.witness import WITNESS
 from eigencheck.verification.witness import Run
 
 TRUE = [
+    ("(1 - 1e-6)*max(0, 1 - abs(1e78*(w - pi))) < 1", "w real"),
     ("w ~ n", "n > 0, n < w < n + 9, n -> oo"),
     ("i + 1 <= j + 7", "i integer, j integer, i < j + 7"),
     ("sin(pi*m)/m = 0", "m integer, m != 0"),

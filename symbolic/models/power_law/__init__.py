@@ -8,7 +8,25 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
-from sympy import Add, Dummy, Eq, Expr, Gt, Le, Lt, Rational, S, Symbol, Tuple, oo
+from sympy import (
+    Add,
+    Dummy,
+    Eq,
+    Expr,
+    Gt,
+    Le,
+    Lt,
+    Piecewise,
+    Pow,
+    Rational,
+    S,
+    Symbol,
+    Tuple,
+    ceiling,
+    floor,
+    oo,
+    sign,
+)
 
 from eigencheck.language import symbols as s
 from eigencheck.language.extras import ExactPowerLaw, ExactSums
@@ -106,6 +124,9 @@ def _cases(statement: Statement, task: Task) -> Iterator[Case]:
     optimised = setting.ridge == "best" or any(
         each.has(*_OF_THE_OPTIMUM) for each in _everything_in(statement)
     )
+    jumps = (node for each in _everything_in(statement) for node in _jumps_in(each))
+    if setting.features != oo and any(each.has(s.delta, s.kappa) for each in jumps):
+        raise Unknown("κ is 0 at zero ridge where n > k, and a formula may jump there")
     for noise, motion in noises(setting):
         if not optimised:
             for domain in _parameters(setting, motion):
@@ -118,6 +139,10 @@ def _cases(statement: Statement, task: Task) -> Iterator[Case]:
             raise Unknown("the best ridge is known only where the noise is a given formula")
         else:
             yield from _at_optima(statement, task, noise, motion)
+
+
+def _jumps_in(formula: Any) -> list[Expr]:
+    return [*formula.atoms(sign, floor, ceiling, Piecewise), *(each.exp for each in formula.atoms(Pow))]
 
 
 def _at_optima(statement: Statement, task: Task, noise: dict[Expr, Expr], motion: Motion) -> Iterator[Case]:
