@@ -36,9 +36,8 @@ def write_report(
     require_replaceable(folder)
     report = copy(report)
     report.benchmarks = _benchmarks(folder / "benchmarks.json") or report.benchmarks
-    files = {
-        folder / x: sealed(x, text).encode(errors="replace") for x, text in render(report, papers).items()
-    }
+    texts = render(report, papers)
+    files = {folder / name: sealed(name, text).encode(errors="replace") for name, text in texts.items()}
     if saved and same_file(saved, folder / "report.json"):
         del files[folder / "report.json"]
     elif saved:
@@ -85,12 +84,8 @@ def _html(context: Mapping[str, Any], exhibits: Sequence[Exhibit]) -> str:
     html = environment("html")
     tools = {"typeset": mathml.typeset, "inline": mathml.inline, "side_by_side": side_by_side}
     shown = [(x.title, html.from_string(x.template.read_text("utf-8")), x.values()) for x in exhibits]
-    body = html.get_template("page.html").render(
-        **context, **tools, chart=macros("chart.svg"), exhibits=shown
-    )
-    return html.get_template("report.html").render(
-        found=context["found"], body=body, font=embedded_font(body)
-    )
+    body = html.get_template("page.html").render(context, **tools, chart=macros("chart.svg"), exhibits=shown)
+    return html.get_template("report.html").render(context, body=body, font=embedded_font(body))
 
 
 def _timings(benchmarks: Benchmarks) -> Table:

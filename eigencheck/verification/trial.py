@@ -47,13 +47,6 @@ def judge(statements: Sequence[Statement], run: Run, pool: Pool) -> Trial:
     return trial
 
 
-def sharing_rhs(statements: Sequence[Statement], chosen: Statement) -> list[Statement]:
-    """The lines that say the same thing in several ways: a formula is both derived and simulated, say."""
-    return [
-        each for each in statements if each is chosen or (each.rhs == chosen.rhs and not each.rhs.is_number)
-    ]
-
-
 def try_formula(catalogue: Catalogue, claim_id: str, text: str, line: int, run: Run, pool: Pool) -> Trial:
     claim = _with_statements(catalogue.find(claim_id), catalogue)
     if not 1 <= line <= len(claim.statements):
@@ -67,7 +60,8 @@ def try_formula(catalogue: Catalogue, claim_id: str, text: str, line: int, run: 
         raise InputError(f"{min(stray, key=str)} belongs to one mode, so it must stand inside sum(...)")
     if isinstance(printed, Stationarity) and formula.is_number:
         raise InputError(f"for {claim.id}, give the expression in r that is set equal to zero")
-    lines = sharing_rhs(claim.statements, printed)
+    # Several lines may say the same thing: a formula is both derived and simulated, say.
+    lines = [x for x in claim.statements if x is printed or (x.rhs == printed.rhs and not x.rhs.is_number)]
     statements = [with_conditions(replace(each, rhs=formula), [parsed]) for each in lines]
     trial = judge(statements, replace(run, brief=True), pool)
     if trial.ruling.verdict is Verdict.REFUTED and not first_counterexample(trial.evidence):
