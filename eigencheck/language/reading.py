@@ -100,14 +100,14 @@ def with_conditions(statement: Statement, parsed: Sequence[Parsed]) -> Statement
     """With all that its typed formulas need in order to have values."""
     requires = [*statement.requires, *(each for formula in parsed for each in formula.requires)]
     presumes = [*statement.presumes, *(each for formula in parsed for each in formula.presumes)]
-    divisors = []
+    divisors: list[Expr] = []
     for formula in parsed:
         if isinstance(statement.setting, Region):
             divisors += formula.divisors
         else:
             presumes += (Ne(each, 0, evaluate=False) for each in _cancelled_divisors(formula))
-    fields: dict[str, Any] = {"requires": requires, "presumes": presumes, "divisors": divisors}
-    return replace(statement, **{name: tuple(dict.fromkeys(values)) for name, values in fields.items()})
+    needed, presumed, divided = (tuple(dict.fromkeys(each)) for each in (requires, presumes, divisors))
+    return replace(statement, requires=needed, presumes=presumed, divisors=divided)
 
 
 def _cancelled_divisors(formula: Parsed) -> Iterator[Expr]:
