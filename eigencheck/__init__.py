@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .authoring import as_tests as as_tests
-    from .authoring import statement as statement
     from .check_result import Check as Check
     from .checking import check as check
+    from .checking import statement as statement
     from .errors import InputError as InputError
     from .language.claim import Claim as Claim
     from .language.claim import Correction as Correction
@@ -38,7 +38,7 @@ _MODULE_OF = {
     "InputError": ".errors",
     "Check": ".check_result",
     "check": ".checking",
-    "statement": ".authoring",
+    "statement": ".checking",
     "as_tests": ".authoring",
     "Claim": ".language.claim",
     "Correction": ".language.claim",

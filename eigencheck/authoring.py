@@ -1,20 +1,9 @@
-"""For an author's own paper: statements typed as text, and its claims as pytest tests."""
+"""An author's own claims as pytest tests."""
 
 import os
 import sys
 from functools import cache
 from pathlib import Path
-
-from .checking import read
-from .language.either_sign import EitherSign
-from .language.reading import unsigned
-from .language.statements import Statement
-
-
-def statement(text: str, given: str = "", model: str | None = None) -> Statement:
-    """A line of a `Claim`, typed as for `check`. It is read now, and judged when its paper is checked."""
-    signed = read(text, given, model)
-    return signed if unsigned(signed) == signed else EitherSign(**vars(signed))
 
 
 def as_tests(file: str | os.PathLike[str]) -> object:

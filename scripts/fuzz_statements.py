@@ -22,6 +22,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from eigencheck.process import suit_computer_algebra
 from eigencheck.symbolic import witness
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -46,6 +47,7 @@ class Result(NamedTuple):
 
 
 def judged(seed: int, index: int) -> Result:
+    suit_computer_algebra()
     witness.SECONDS = PROVER_SECONDS
     case, start = generated.case(seed, index), time.process_time()
     # This ends the process even inside compiled code, and prints where it was.
@@ -117,6 +119,7 @@ def options() -> argparse.Namespace:
 
 def main() -> int:
     chosen = options()
+    suit_computer_algebra()
     # The workers inherit it. It fixes the order of SymPy's sets, so that a fault can be repeated.
     os.environ["PYTHONHASHSEED"] = "0"
     indices = chosen.only or generated.indices(chosen.count, chosen.families)

@@ -8,6 +8,7 @@ import sys
 import typer
 
 from ..errors import InputError
+from ..process import suit_computer_algebra
 from . import check, claims, measure, predict, report, simulate, verify
 from .sum import sum_command
 
@@ -35,6 +36,7 @@ app.command()(report.report)
 
 
 def main() -> None:
+    suit_computer_algebra()
     try:
         app(prog_name="eigencheck")
     except (InputError, OSError) as error:

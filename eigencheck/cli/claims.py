@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .. import process
 from .verify import PaperOption, Seed
 
 if TYPE_CHECKING:
@@ -62,12 +63,11 @@ def try_formula(
     from ..papers import catalogue
     from ..verification import trial
     from ..verification.decision import first_counterexample
-    from ..verification.pool import Pool
     from ..verification.verdicts import exit_code
     from ..verification.witness import Run
 
-    with Pool(trial.TIME_LIMIT) as pool:
-        judged = trial.try_formula(catalogue(paper), claim_id, formula, line, Run(seed=seed), pool)
+    process.keep_compiled_programs()
+    judged = trial.try_formula(catalogue(paper), claim_id, formula, line, Run(seed=seed))
     verdict, strength, reason, disagreement = judged.ruling
     typer.echo(f"{verdict} ({strength})" if strength else f"{verdict} - {reason}" if reason else verdict)
     _block("Statement", _lines(judged.statements))

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from .. import process
 from ..errors import InputError
 from ..files import require_output
-from ..simulation import process
 from . import options
 
 if TYPE_CHECKING:

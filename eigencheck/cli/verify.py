@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from .. import process
 from ..errors import InputError
 from ..files import replacing
-from ..simulation import process
 from ..verification.verdicts import DONE, FAILED, FAILURES, Ruling, Verdict, combine, exit_code
 from .options import saying_what_is_read
 

@@ -14,9 +14,9 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..process import take_gpu_memory_as_needed
 from ..theory.arguments import Floats
 from .devices import float64
-from .process import take_gpu_memory_as_needed
 
 
 def join(coordinator: str, processes: int, process_id: int) -> None:

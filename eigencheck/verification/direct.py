@@ -6,6 +6,10 @@ from functools import cache
 from importlib.metadata import EntryPoint
 
 from ..errors import InputError
+from ..language.either_sign import EitherSign
+from ..language.extras import Extra
+from ..language.reading import unsigned
+from ..language.settings import Matrices, MoreOfBoth, PowerLaw, Region, Spectra, Sphere
 from ..language.statements import Statement
 from .evidence import Evidence, Kind, Outcome
 from .registry import witness_entry_points
@@ -13,11 +17,34 @@ from .witness import Run, Witness
 
 # Our simulation witness is not even loaded, which saves the time of its imports.
 _NOT_MATHEMATICAL = "eigencheck.gpu_checks."
+_WITHOUT_RANDOM_DATA = (Region, Spectra, MoreOfBoth, PowerLaw, Sphere, Matrices, Extra)
+_DEFAULT_RUN = Run()
+_SIGN_MATTERS = (
+    "Only the absolute values bear it out, and conventions differ on whether Ω and Θ fix the sign. "
+    "Write abs() round each formula if sizes alone are meant."
+)
 
 
-def mathematical_evidence(statement: Statement) -> tuple[Evidence, ...]:
+def can_decide(kind: Kind, statement: Statement) -> bool:
+    """A simulation decides only what is about random data. Of exact formulas it is an illustration."""
+    is_exact = statement.is_mathematical and isinstance(statement.setting, _WITHOUT_RANDOM_DATA)
+    return kind is not Kind.SIMULATION or not is_exact
+
+
+def mathematical_evidence(statement: Statement, run: Run = _DEFAULT_RUN) -> tuple[Evidence, ...]:
     """An `InputError` from the symbolic witness passes through: it has proved the domain empty."""
-    return tuple(_judged(statement))
+    return tuple(_judged(statement, run))
+
+
+def examine(witness: Witness, statement: Statement, run: Run) -> Evidence:
+    """A typed Ω or Θ has two readings. The signed one implies the other."""
+    evidence = witness.judge(statement, run)
+    if not isinstance(statement, EitherSign) or evidence.outcome in (Outcome.SUPPORTS, Outcome.AGREES):
+        return evidence
+    by_size = witness.judge(unsigned(statement), run)
+    if by_size.outcome not in (Outcome.SUPPORTS, Outcome.AGREES):
+        return by_size
+    return Evidence(witness.kind, Outcome.UNDECIDED, _SIGN_MATTERS)
 
 
 def crashed(kind: Kind, error: Exception) -> Evidence:
@@ -26,11 +53,11 @@ def crashed(kind: Kind, error: Exception) -> Evidence:
     return Evidence(kind, Outcome.CRASHED, summary)
 
 
-def _judged(statement: Statement) -> Iterator[Evidence]:
+def _judged(statement: Statement, run: Run) -> Iterator[Evidence]:
     for witness in _witnesses():
         try:
             if witness.applies(statement):
-                yield witness.judge(statement, Run())
+                yield examine(witness, statement, run)
         except Exception as error:
             if isinstance(error, InputError) and witness.kind is Kind.SYMBOLIC:
                 raise

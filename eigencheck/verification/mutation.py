@@ -12,9 +12,10 @@ from ..errors import InputError
 from ..language.claim import Claim, stacked
 from ..language.statements import Statement
 from ..language.typesetting import latex
+from .direct import can_decide
 from .evidence import Kind, Outcome
 from .mutants import Change, coarse_mutants, mutants, rewritings
-from .pool import Job, Pool, Progress, can_decide
+from .pool import Job, Pool, Progress
 from .records import ClaimRecord, EvidenceRecord, Kills, Mutation, VariantRecord
 from .verdicts import FAILURES, STRENGTHS, Verdict, rule_on_line
 from .witness import Run

@@ -17,17 +17,15 @@ from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
-from ..language.extras import Extra
-from ..language.settings import Matrices, MoreOfBoth, PowerLaw, Region, Spectra, Sphere
 from ..language.statements import Statement
 from ..simulation.host import free_memory
 from . import worker
+from .direct import can_decide
 from .evidence import AS_A_HINT, Evidence, Kind, Outcome
 from .records import EvidenceRecord
 from .registry import witness_entry_points
 from .witness import Run, Witness
 
-_WITHOUT_RANDOM_DATA = (Region, Spectra, MoreOfBoth, PowerLaw, Sphere, Matrices, Extra)
 # The two mathematical witnesses share the cores. A simulation runs on several threads, or shares one card.
 _CORES_A_WORKER = {Kind.SYMBOLIC: 2, Kind.NUMERIC: 2, Kind.SIMULATION: 4}
 # Each worker imports SymPy and fills its own caches, so more of them would gain little and cost memory.
@@ -44,12 +42,6 @@ class Job(NamedTuple):
     claim: str = ""
     line: int = 1
     group: Hashable = None
-
-
-def can_decide(kind: Kind, statement: Statement) -> bool:
-    """A simulation decides only what is about random data. Of exact formulas it is an illustration."""
-    is_exact = statement.is_mathematical and isinstance(statement.setting, _WITHOUT_RANDOM_DATA)
-    return kind is not Kind.SIMULATION or not is_exact
 
 
 class Pool:

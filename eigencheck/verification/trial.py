@@ -13,8 +13,8 @@ from ..language.symbols import MODE_SYMBOLS
 from ..language.syntax import normalised, tree
 from .catalogue import Catalogue
 from .decision import first_counterexample, rule_on_lines
+from .direct import can_decide, mathematical_evidence
 from .evidence import Kind
-from .pool import Job, Pool, can_decide
 from .records import EvidenceRecord
 from .verdicts import Ruling, Verdict
 from .witness import Run
@@ -33,21 +33,39 @@ class Trial:
     def ruling(self) -> Ruling:
         return rule_on_lines(self.evidence)
 
+    @property
+    def is_refuted(self) -> bool:
+        return self.ruling.verdict is Verdict.REFUTED
 
-def judge(statements: Sequence[Statement], run: Run, pool: Pool) -> Trial:
+
+def judge(statements: Sequence[Statement], run: Run) -> Trial:
     """Both mathematical witnesses always run, so that a contradiction shows.
 
     Simulations are slow, so they run only where they can decide, and while no line is refuted.
     """
-    jobs = [Job(statement, line=line) for line, statement in enumerate(statements, 1)]
-    trial = Trial(statements, pool.judge(jobs, run, wanted=lambda kind, _: kind is not Kind.SIMULATION))
-    for job, evidence in zip(jobs, trial.evidence, strict=True):
-        if trial.ruling.verdict is not Verdict.REFUTED and can_decide(Kind.SIMULATION, job.statement):
-            evidence += pool.judge([job], run, wanted=lambda kind, _: kind is Kind.SIMULATION)[0]
+    found = (mathematical_evidence(each, run) for each in statements)
+    records = [
+        [EvidenceRecord(**vars(item), claim="", line=line, seconds=0) for item in items]
+        for line, items in enumerate(found, 1)
+    ]
+    trial = Trial(statements, records)
+    simulated = [(line, x) for line, x in enumerate(statements, 1) if can_decide(Kind.SIMULATION, x)]
+    if simulated and not trial.is_refuted:
+        from .pool import Job, Pool
+
+        with Pool(TIME_LIMIT) as pool:
+            for line, statement in simulated:
+                if not trial.is_refuted:
+                    (more,) = pool.judge([Job(statement, line=line)], run, wanted=_is_simulation)
+                    records[line - 1] += more
     return trial
 
 
-def try_formula(catalogue: Catalogue, claim_id: str, text: str, line: int, run: Run, pool: Pool) -> Trial:
+def _is_simulation(kind: Kind, _: Statement) -> bool:
+    return kind is Kind.SIMULATION
+
+
+def try_formula(catalogue: Catalogue, claim_id: str, text: str, line: int, run: Run) -> Trial:
     claim = _with_statements(catalogue.find(claim_id), catalogue)
     if not 1 <= line <= len(claim.statements):
         raise InputError(f"{claim.id} has {len(claim.statements)} line(s), so it has no line {line}")
@@ -63,9 +81,9 @@ def try_formula(catalogue: Catalogue, claim_id: str, text: str, line: int, run: 
     # Several lines may say the same thing: a formula is both derived and simulated, say.
     lines = [x for x in claim.statements if x is printed or (x.rhs == printed.rhs and not x.rhs.is_number)]
     statements = [with_conditions(replace(each, rhs=formula), [parsed]) for each in lines]
-    trial = judge(statements, replace(run, brief=True), pool)
-    if trial.ruling.verdict is Verdict.REFUTED and not first_counterexample(trial.evidence):
-        return judge(statements, run, pool)
+    trial = judge(statements, replace(run, brief=True))
+    if trial.is_refuted and not first_counterexample(trial.evidence):
+        return judge(statements, run)
     return trial
 
 

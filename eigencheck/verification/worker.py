@@ -14,10 +14,9 @@ import psutil
 from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from ..errors import InputError
-from ..language.either_sign import EitherSign
-from ..language.reading import unsigned
 from ..language.statements import Statement
-from .direct import crashed
+from ..process import LARGE_SYMPY_CACHE, suit_computer_algebra
+from .direct import crashed, examine
 from .evidence import Evidence, Outcome
 from .witness import Run, Witness
 
@@ -26,6 +25,7 @@ def new_executor() -> ProcessPoolExecutor:
     # A fixed hash seed fixes the order of SymPy's sets, so that a run can be repeated. With a safe path, no
     # module in the working folder is run: not by a worker, nor by the two trackers that start with it.
     environment = {"PYTHONHASHSEED": "0", "PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
+    environment |= LARGE_SYMPY_CACHE
     unset = environment.keys() - os.environ.keys()
     os.environ.update({name: environment[name] for name in unset})
     try:
@@ -42,6 +42,7 @@ def new_executor() -> ProcessPoolExecutor:
 def _start(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
+    suit_computer_algebra()
     # loky would take 300 MB of caches for a leak, and start the worker again.
     process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
@@ -63,19 +64,8 @@ def judge(reference: str, statement: Statement, run: Run) -> tuple[Evidence, dic
     """The evidence, and what the witness says of how it ran."""
     witness: Witness = EntryPoint("witness", reference, "eigencheck.witnesses").load()
     try:
-        return _examine(witness, statement, run), dict(witness.describe())
+        return examine(witness, statement, run), dict(witness.describe())
     except InputError as error:
         return Evidence(witness.kind, Outcome.UNDECIDED, f"It cannot be judged: {error}."), {}
     except Exception as error:
         return crashed(witness.kind, error), {}
-
-
-def _examine(witness: Witness, statement: Statement, run: Run) -> Evidence:
-    evidence = witness.judge(statement, run)
-    if not isinstance(statement, EitherSign) or evidence.outcome in (Outcome.SUPPORTS, Outcome.AGREES):
-        return evidence
-    by_size = witness.judge(unsigned(statement), run)
-    if by_size.outcome not in (Outcome.SUPPORTS, Outcome.AGREES):
-        return by_size
-    summary = "Only the absolute values bear it out. Write abs() round each formula if sizes alone are meant."
-    return Evidence(witness.kind, Outcome.UNDECIDED, summary)

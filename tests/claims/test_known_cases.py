@@ -23,7 +23,6 @@ from eigencheck.language.symbols import (
 )
 from eigencheck.papers import catalogue
 from eigencheck.verification import trial
-from eigencheck.verification.pool import Pool
 from eigencheck.verification.witness import Run
 
 pytestmark = pytest.mark.xdist_group("known cases")
@@ -176,12 +175,6 @@ REFUSED = {
 }
 
 
-@pytest.fixture(scope="module")
-def pool():
-    with Pool(trial.TIME_LIMIT) as started:
-        yield started
-
-
 @pytest.mark.parametrize(("true", "statement"), TYPED, ids=[statement.text for _, statement in TYPED])
 def test_a_typed_statement_gets_the_right_verdict(true, statement):
     mark, reason = marked(statement, true)
@@ -189,8 +182,8 @@ def test_a_typed_statement_gets_the_right_verdict(true, statement):
 
 
 @pytest.mark.parametrize(("true", "claim_id", "line", "formula"), TRIED)
-def test_a_formula_tried_in_a_claim_gets_the_right_verdict(pool, true, claim_id, line, formula):
-    ruling = trial.try_formula(catalogue(), claim_id, formula, line, Run(), pool).ruling
+def test_a_formula_tried_in_a_claim_gets_the_right_verdict(true, claim_id, line, formula):
+    ruling = trial.try_formula(catalogue(), claim_id, formula, line, Run()).ruling
     assert ruling.verdict == ("holds" if true else "refuted"), ruling.reason
 
 

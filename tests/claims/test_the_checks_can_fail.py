@@ -111,8 +111,8 @@ def test_an_error_on_a_small_part_of_the_domain_is_caught(pool, bump):
         ("post-isotropic-variance", "noise/(gamma-1)", "holds"),
     ],
 )
-def test_a_typed_formula_gets_the_right_verdict(pool, claim_id, formula, verdict):
-    assert try_formula(catalogue(), claim_id, formula, 1, Run(), pool).ruling.verdict == verdict
+def test_a_typed_formula_gets_the_right_verdict(claim_id, formula, verdict):
+    assert try_formula(catalogue(), claim_id, formula, 1, Run()).ruling.verdict == verdict
 
 
 def test_a_seeded_sample_of_mutants_is_refuted_and_rewritings_hold(pool):

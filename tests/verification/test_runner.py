@@ -6,7 +6,7 @@ import eigencheck as ec
 from eigencheck import papers
 from eigencheck.errors import InputError
 from eigencheck.report.pages import write_report
-from eigencheck.verification import registry, runner, trial
+from eigencheck.verification import direct, registry, runner, trial
 from eigencheck.verification.catalogue import Catalogue
 from eigencheck.verification.pool import Pool
 from eigencheck.verification.verdicts import exit_code
@@ -48,13 +48,14 @@ def test_witnesses_that_disagree_fail_the_run(pool):
     assert (verdicts(report), runner.exit_status(report)) == ({"eq-31": "undecided"}, 1)
 
 
-def test_witnesses_that_disagree_fail_a_trial(pool):
-    ruling = trial.try_formula(CATALOGUE, "eq-31", "k", 1, Run(), pool).ruling
+def test_witnesses_that_disagree_fail_a_trial(monkeypatch):
+    monkeypatch.setattr(direct, "_witnesses", lambda: [PROVER.load(), UNRULY.load()])
+    ruling = trial.try_formula(CATALOGUE, "eq-31", "k", 1, Run()).ruling
     assert (ruling.verdict, exit_code(ruling.verdict, ruling.disagreement)) == ("undecided", 1)
 
 
-def test_a_trial_keeps_what_its_formula_needs_to_be_real(pool):
-    (tried,) = trial.try_formula(CATALOGUE, "eq-47", "sqrt(k - n)^2", 1, Run(), pool).statements
+def test_a_trial_keeps_what_its_formula_needs_to_be_real():
+    (tried,) = trial.try_formula(CATALOGUE, "eq-47", "sqrt(k - n)^2", 1, Run()).statements
     assert [str(each) for each in tried.requires] == ["k - n >= 0"]
 
 

@@ -1,8 +1,19 @@
-"""Settings of JAX for a process that eigencheck owns. They are read as JAX loads, here and in any child."""
+"""Settings for a process that eigencheck owns. JAX and SymPy read theirs as they load."""
 
+import gc
 import os
 from contextlib import suppress
 from pathlib import Path
+
+# A proof meets far more formulas than the 1,000 that SymPy remembers by default.
+LARGE_SYMPY_CACHE = {"SYMPY_CACHE_SIZE": "100000"}
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def suit_computer_algebra() -> None:
+    """It makes millions of small objects that last, which Python would keep searching for cycles."""
+    os.environ.update({name: size for name, size in LARGE_SYMPY_CACHE.items() if name not in os.environ})
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def take_gpu_memory_as_needed() -> None:
