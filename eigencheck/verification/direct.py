@@ -20,8 +20,8 @@ _NOT_MATHEMATICAL = "eigencheck.gpu_checks."
 _WITHOUT_RANDOM_DATA = (Region, Spectra, MoreOfBoth, PowerLaw, Sphere, Matrices, Extra)
 _DEFAULT_RUN = Run()
 _SIGN_MATTERS = (
-    "Only the absolute values bear it out, and conventions differ on whether Ω and Θ fix the sign. "
-    "Write abs() round each formula if sizes alone are meant."
+    "Only the absolute values bear it out. Conventions differ on whether Ω and Θ fix the sign, "
+    "so write abs() round each formula if sizes alone are meant."
 )
 
 
