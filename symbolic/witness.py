@@ -16,12 +16,14 @@ def _applies(statement: Statement) -> bool:
 
 def _judge(statement: Statement, run: Run) -> Evidence:
     # Imported here, so that a machine without z3 can still list the witnesses.
-    from .core.stops import OutOfTime, time_limit
+    from .core.stops import OutOfTime, Unknown, time_limit
     from .prover import prove
 
     try:
         with time_limit(SECONDS):
             return prove(statement, models.families(statement), run.brief)
+    except Unknown as reason:
+        return Evidence(Kind.SYMBOLIC, Outcome.UNDECIDED, f"No proof was found: {reason}.")
     except OutOfTime:
         return Evidence(Kind.SYMBOLIC, Outcome.UNDECIDED, f"No proof was found in {SECONDS} seconds.")
 

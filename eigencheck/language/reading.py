@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sympy import Abs, Expr, Mul, Ne, Pow, S, log
+from sympy import Abs, Expr, Ge, Mul, Ne, Or, Pow, S, log
 
 from ..errors import InputError
 from .functions import compared
@@ -100,6 +100,13 @@ def with_conditions(statement: Statement, parsed: Sequence[Parsed]) -> Statement
     """With all that its typed formulas need in order to have values."""
     requires = [*statement.requires, *(each for formula in parsed for each in formula.requires)]
     presumes = [*statement.presumes, *(each for formula in parsed for each in formula.presumes)]
+    if isinstance(statement, Equivalence | Growth):
+        # These divide or subtract the typed formulas, in which an infinite part could cancel.
+        apart = (statement.lhs, statement.rhs) if isinstance(statement, Growth) else ()
+        values = (each.value for each in parsed if not each.value.is_number and each.value not in apart)
+        presumes += (Ge(each, each, evaluate=False) for each in values)
+    if isinstance(statement, Equivalence):
+        presumes.append(Or(*(Ne(side, 0, evaluate=False) for side in (statement.lhs, statement.rhs))))
     divisors: list[Expr] = []
     for formula in parsed:
         if isinstance(statement.setting, Region):

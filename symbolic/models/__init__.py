@@ -4,12 +4,18 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from sympy import Abs, Max, Min, Piecewise, ceiling, floor, sign
+
 from eigencheck.language import extras, settings
+from eigencheck.language.operators import Slope
 from eigencheck.language.statements import Statement
+
+from ..core.stops import Unknown
 
 if TYPE_CHECKING:
     from ..case import Case
 
+_CORNERS = (Abs, Min, Max, Piecewise, sign, floor, ceiling)
 _MODELS = {
     settings.Region: "region",
     settings.Matrices: "matrices",
@@ -30,4 +36,14 @@ def name_for(statement: Statement) -> str | None:
 
 
 def families(statement: Statement) -> Iterable[Iterable["Case"]]:
+    if not isinstance(statement.setting, settings.Region) and _differentiates_a_corner(statement):
+        raise Unknown("it differentiates a formula that may have a corner or a jump")
     return import_module(f".{name_for(statement)}", __name__).families(statement)  # type: ignore[no-any-return]
+
+
+def _differentiates_a_corner(statement: Statement) -> bool:
+    """Only a region's model finds where the corners are."""
+    setting = statement.setting
+    orders = [statement.allowance] if statement.is_asymptotic else []
+    formulas = map(setting.unfold, (*statement.sides(), *orders, *setting.given, *statement.presumes))
+    return any(slope.operand.has(*_CORNERS) for each in formulas for slope in each.atoms(Slope))

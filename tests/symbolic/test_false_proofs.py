@@ -161,7 +161,20 @@ AT_ZERO_RIDGE = "alpha = 2, beta = 2, delta = 0"
         ("sign(kappa) -> 1", "delta = 0, k = n/2", "power-law", False),
         ("sign(delta) -> 0", "delta = 0, k = n/2", "power-law", True),
         ("0^kappa -> 0", "delta = 0, k = n/2", "power-law", False),
+        # SymPy's derivative passes over corners, cases and poles.
+        ("diff((delta if delta != 1 else 1), delta) -> 1", "delta = 1, alpha = 2", "power-law", True),
+        ("diff(abs(noise - 1), noise) -> 0", "noise = 1, delta = 0", "power-law", False),
+        ("diff(abs(noise - 1), noise) -> 0", "noise > 1/2, delta = 0", "power-law", False),
+        ("diff(kappa + 1/(alpha - 2), kappa, n) -> 1", "alpha = 2, delta = 0", "power-law", False),
         # What has cancelled had no value.
+        (
+            "kappa*sum(v2/lam) ~ sum(v2/lam)*delta/n",
+            "alpha = 2, beta = 2, delta = sqrt(n)",
+            "power-law",
+            False,
+        ),
+        ("1/noise + kappa = 1/noise + o(1)", "noise = 0, n -> oo", "kernel", False),
+        ("max(1 - x, 0)*x ~ max(1 - x, 0)*(x + 1)", "x -> oo", None, False),
         ("max(n - k, 0)/max(n - k, 0) = 1", "n < k", "random-features", False),
         ("1/noise - 1/noise = 0", "noise = 0", "kernel", False),
         ("train/train -> 1", "delta = 0", "power-law", False),

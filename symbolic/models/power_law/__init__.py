@@ -13,6 +13,7 @@ from sympy import (
     Dummy,
     Eq,
     Expr,
+    Ge,
     Gt,
     Le,
     Lt,
@@ -23,6 +24,7 @@ from sympy import (
     Symbol,
     Tuple,
     ceiling,
+    default_sort_key,
     floor,
     oo,
     sign,
@@ -30,7 +32,7 @@ from sympy import (
 
 from eigencheck.language import symbols as s
 from eigencheck.language.extras import ExactPowerLaw, ExactSums
-from eigencheck.language.operators import ModeSum, RootOrZero
+from eigencheck.language.operators import ModeSum, RootOrZero, Slope
 from eigencheck.language.settings import Order, PowerLaw
 from eigencheck.language.statements import Statement, Threshold
 from eigencheck.language.typesetting import plain
@@ -253,6 +255,8 @@ def _in_state(
 
     margins = dict.fromkeys(x for each in _everything_in(statement) for x in margins_of_sums(task, each))
     tests += (partial(_has_finite_sums, [*map(write, margins)]),)
+    slopes = {x for each in _everything_in(statement) for x in each.atoms(Slope)}
+    operands = [write(each.operand) for each in sorted(slopes, key=default_sort_key)]
     lemmas = partial(best_constant.lemmas, optimum) if isinstance(optimum, NearOptimum) else None
 
     def finer() -> Iterator[Case]:
@@ -268,6 +272,7 @@ def _in_state(
             name=whole.name,
             refutes=task.one == 1,
             label=_label(state, whole, others, optimum),
+            presumes=[Ge(each, each, evaluate=False) for each in operands],
             applies=lambda scale: all(test(scale) for test in tests),
             steps=partial(_steps, statement, state, write, optimum),
             theorems=[Theorem.MELLIN, Theorem.MEAN_VALUE],

@@ -16,7 +16,6 @@ from ...core.stops import Unknown
 MODE = (lam, v2)
 LEARNED = ModeSum(lam / (lam + gamma))
 JUMPS = (sympy.sign, sympy.floor, sympy.ceiling, sympy.Piecewise)
-_CORNERS = (sympy.Abs, sympy.Min, sympy.Max)
 
 
 def equations(kernel: bool) -> list[Expr]:
@@ -85,8 +84,6 @@ def without_slopes(expr: Expr, kernel: bool) -> Expr:
     """In kernel regression κ is γ, and is written so."""
     if isinstance(expr, Slope):
         operand = without_slopes(expr.operand, kernel)
-        if operand.has(*JUMPS, *_CORNERS):
-            raise Unknown("it differentiates a formula that may have a corner or a jump")
         rates = motion_of(expr, kernel).rates
         # It depends on everything but the ridge.
         if operand.has(best_test) and not rates.keys() <= {delta, kappa, gamma}:
