@@ -36,6 +36,8 @@ class _Proof:
 
     parts: list[tuple[Case, Domain, Holds]] = field(default_factory=list)
     obstacle: str = ""
+    #: Whether some part turned out not to belong to the setting.
+    leaves_some_out: bool = False
     #: Searches for a refutation, at sample points of the open cases.
     examples: list[Callable[[], object]] = field(default_factory=list)
 
@@ -64,10 +66,22 @@ def prove(statement: Statement, families: Iterable[Iterable[Case]], brief: bool)
                 raise InputError(
                     "the domain is empty: no point meets all its conditions, or none near its limit"
                 )
+            if pinned := _pinned_by_the_limit(statement, proof):
+                obstacles = [f"the limit leaves {pinned} just one value, and perhaps it was meant to move"]
+                break
             return _supporting(proof, brief)
         obstacles += [proof.obstacle] if proof else []
     reason = obstacles[0] if obstacles else "nothing covers this setting"
     return Evidence(Kind.SYMBOLIC, Outcome.UNDECIDED, f"No proof was found: {reason}.")
+
+
+def _pinned_by_the_limit(statement: Statement, proof: _Proof) -> str:
+    """Given x ≥ y ≥ 0 and x → 0, a fixed y can only be 0."""
+    if not (statement.is_asymptotic and proof.leaves_some_out):
+        return ""
+    solved = (domain.solved.keys() - case.domain.solved.keys() for case, domain, _ in proof.parts)
+    named = {each for each in statement.setting.known if not each.is_integer}
+    return ", ".join(sorted(map(plain, named.intersection(*solved))))
 
 
 def _in_family(statement: Statement, family: Iterable[Case], brief: bool) -> _Proof | None:
@@ -85,6 +99,7 @@ def _in_family(statement: Statement, family: Iterable[Case], brief: bool) -> _Pr
             for search in proof.examples:
                 search()
             whole.parts += proof.parts
+            whole.leaves_some_out |= proof.leaves_some_out
             whole.obstacle = whole.obstacle or proof.obstacle
     except Unknown as reason:
         return replace(whole, obstacle=whole.obstacle or str(reason))
@@ -134,6 +149,7 @@ def _in_parts(
                 obstacle = str(finding)
             else:
                 obstacle = _lack_of_uniformity(case, start, domain) if may_prove else ""
+            proof.leaves_some_out |= isinstance(finding, Outside)
             if isinstance(finding, Holds):
                 proof.parts.append((replace(case, domain=start), domain, finding))
             if obstacle and not proof.obstacle and not is_empty(domain, depth):

@@ -261,6 +261,9 @@ class _Builder:
                 relation = sympy.Ge if name == "sqrt" else self._has_logarithm
                 self._require(compared(relation, argument, S.Zero), node)
                 require_clear_sign(argument)
+        if name in LOGARITHMS and len(arguments) == 2:
+            self._require(compared(sympy.Gt, arguments[1], S.Zero), node)
+            self._divide_by(arguments[1] - 1)
         value = function(*arguments)
         self._may_use_wholeness |= name in _PERIODIC and _has_integer(arguments[0])
         if name in ("sign", "floor"):

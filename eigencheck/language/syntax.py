@@ -75,6 +75,10 @@ def normalised(text: str, noun: str = "formula") -> str:
         raise InputError(f"the {noun} looks like LaTeX, which is not read. Type it as in 1/(1 - gamma)^2")
     if "#" in text:
         raise InputError(f"'#' is not allowed in the {noun}")
+    if re.search(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]\s*(\^|\*\*)", text):
+        raise InputError(
+            f"the {noun} has a raised digit before ^, which could be read two ways; add brackets"
+        )
     text = re.sub("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda raised: f"^({raised[0].translate(_RAISED)})", text)
     # `lambda` is a word of Python's own, and λ is not.
     return re.sub(r"\blambda\b", "λ", text.translate(_SIGNS)).strip()
@@ -87,7 +91,7 @@ def tree(source: str) -> Formula:
         raise InputError("the formula is empty")
     try:
         with warnings.catch_warnings(action="ignore"):
-            return Formula(ast.parse(source, mode="eval").body, source)
+            body = ast.parse(source, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         column = getattr(error, "offset", None)
         near = f" near {shown(source[max(0, column - 8) : column + 12])!r}" if column else ""
@@ -96,6 +100,11 @@ def tree(source: str) -> Formula:
         raise InputError(
             f"the formula has a syntax error{near}: {cause}. Write it as in Python, as in {advice}"
         ) from None
+    if not source.isascii():
+        # Python would take ℓ for l, and ϵ for ε.
+        for node in (each for each in ast.walk(body) if isinstance(each, ast.Name)):
+            node.id = ast.get_source_segment(source, node) or node.id
+    return Formula(body, source)
 
 
 def split_at_commas(source: str) -> list[str]:

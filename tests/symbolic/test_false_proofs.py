@@ -166,7 +166,15 @@ AT_ZERO_RIDGE = "alpha = 2, beta = 2, delta = 0"
         ("diff(abs(noise - 1), noise) -> 0", "noise = 1, delta = 0", "power-law", False),
         ("diff(abs(noise - 1), noise) -> 0", "noise > 1/2, delta = 0", "power-law", False),
         ("diff(kappa + 1/(alpha - 2), kappa, n) -> 1", "alpha = 2, delta = 0", "power-law", False),
+        # A fixed y or noise could only be 0, which is hardly what is meant.
+        ("y/x -> 0", "y >= 0, x >= y, x -> 0+", None, False),
+        ("noise/delta -> 0", "delta >= noise, delta -> 0", "kernel", False),
+        # These are two names.
+        ("ℓ = l", "ℓ > 0, l > 0", None, False),
+        ("ϵ = ε", "ϵ > 0, ε > 0", None, False),
         # What has cancelled had no value.
+        ("log(x, noise) = 0", "x > 1, noise = 0", "kernel", False),
+        ("log(1, floor(b)) = 0", "1 < b < 2", None, False),
         (
             "kappa*sum(v2/lam) ~ sum(v2/lam)*delta/n",
             "alpha = 2, beta = 2, delta = sqrt(n)",
@@ -178,7 +186,7 @@ AT_ZERO_RIDGE = "alpha = 2, beta = 2, delta = 0"
         ("max(n - k, 0)/max(n - k, 0) = 1", "n < k", "random-features", False),
         ("1/noise - 1/noise = 0", "noise = 0", "kernel", False),
         ("train/train -> 1", "delta = 0", "power-law", False),
-        ("test - test -> 0", "delta = 0, k = n", "power-law", False),
+        ("test - test -> 0", "delta = 0, k = n, alpha = 2, beta = 2, noise = 1", "power-law", False),
     ],
 )
 def test_what_sympy_takes_for_granted_decides_nothing(text, given, model, is_true):
@@ -195,6 +203,8 @@ def test_a_derivative_by_the_noise_at_the_best_ridge_is_refused():
     ("text", "given", "model", "cause"),
     [
         ("n < k", "delta = 0, kappa = 0 or n < k", "random-features", "whether kappa is 0"),
+        ("log(x, 0) = 0", "x > 0", None, "not a finite real number"),
+        ("x²^3 = x^8", "x > 0", None, "two ways"),
         ("diff(delta, n) = 0", "r = 1/2", "kernel", "ties n to another name"),
         ("diff(noise, n) = 0", "noise = kappa", "kernel", "ties n to another name"),
     ],
