@@ -1,6 +1,6 @@
 """Plots as plain data. Checks and commands describe them, `report.json` stores them, `report` draws them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -55,3 +55,12 @@ class HeatMap:
 
 
 Plot = Curves | HeatMap
+
+
+def rounded(values: Iterable[float]) -> list[float]:
+    """Six digits are enough to draw with, and keep the report small."""
+    return [float(f"{value:.6g}") for value in values]
+
+
+def percent(fraction: float) -> str:
+    return f"{float(f'{100 * fraction:.2g}'):g}%".replace("-", "−")

@@ -1,106 +1,127 @@
-"""From a statement to its evidence: run its experiment once, then apply the rule to the formula as given."""
+"""From a statement to its evidence: run its experiment, and apply the rule to the formula as given."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import partial
 
-from threadpoolctl import threadpool_limits
+import numpy as np
+from sympy import Basic, Expr
 
+from eigencheck.errors import InputError
 from eigencheck.language.evaluation import Unavailable
-from eigencheck.language.experiments import Observation
+from eigencheck.language.experiments import Experiment, Observation
 from eigencheck.language.statements import Statement
-from eigencheck.language.typesetting import latex
-from eigencheck.verification.evidence import Evidence, Kind, Outcome, Step
+from eigencheck.language.symbols import entry
+from eigencheck.language.typesetting import latex, plain
+from eigencheck.plots import Plot, percent
+from eigencheck.theory.arguments import Floats
+from eigencheck.verification.evidence import Counterexample, Evidence, Kind, Outcome, Step
 from eigencheck.verification.witness import Run
 
-from . import display, exponents, features, figures, least_squares, power_laws, proportional, reach, rule
-from .display import percent
-from .extra_relu_sphere import relu_sphere
-from .question import Question, question_of
-from .study import Plan, Study
+from . import display, predicted, rule
+from .cells import Cells
+from .columns import APPROXIMATION
+from .display import Comparison
+from .drawing import drawn
+from .scope import Scope
+from .trials import Plan
 
-EXPERIMENTS: Mapping[str, Callable[[Question, Plan], Study]] = {
-    "errors": proportional.errors,
-    "universality": proportional.universality,
-    "splits": proportional.splits,
-    "mean-predictor": proportional.mean_predictor,
-    "inverse-trace": proportional.inverse_trace,
-    "resolvent": features.resolvent,
-    "given-features": features.given_features,
-    "least-squares": least_squares.bias_and_variance,
-    "proportional-limit": least_squares.proportional_limit,
-    "lemma-10": power_laws.lemma_10,
-    "corollary-1": power_laws.corollary_1,
-    "figure-1": figures.figure_1,
-    "figure-2": figures.figure_2,
-    "figure-3": figures.figure_3,
-    "figure-4": figures.figure_4,
-    "figure-6": exponents.figure_6,
-    "figure-8": power_laws.figure_8,
-    "figure-9": power_laws.figure_9,
-    "best-ridge": figures.best_ridge,
-    "gap-rate": reach.gap_rate,
-    "heavy-tails": reach.heavy_tails,
-    "shared-scale": reach.shared_scale,
-    "relu-sphere": relu_sphere,
+_METHODS = {
+    "explicit": "the matrices are explicit, with the label noise and the target's signs averaged out exactly",
+    "bidiagonal": "the trials are those of `simulate`",
 }
 
 
-@cache
-def study_of(question: Question, plan: Plan) -> Study:
-    # At these sizes a second BLAS thread gains little, and on a busy machine it spins for a long time.
-    with threadpool_limits(1, "blas"):
-        return EXPERIMENTS[question.experiment](question, plan)
-
-
-@cache
-def _rival_stages(question: Question, plan: Plan) -> list[rule.Stage]:
-    study = study_of(question, plan)
-    return rule.compare(study, question.lhs, study.rival)
-
-
-def judge(statement: Statement, run: Run) -> Evidence:
-    question = question_of(statement)
-    if question is None or question.experiment not in EXPERIMENTS:
-        return Evidence(Kind.SIMULATION, Outcome.UNDECIDED, "No experiment measures this.")
-    plan = Plan(run.profile, run.seed, run.device)
-    study = study_of(question, plan)
+def judge(statement: Statement, experiment: Experiment, run: Run) -> Evidence:
+    sweep = (run.profile == "paper" and experiment.paper_sweep) or experiment.sweep
+    scopes = [Scope(statement.setting, experiment, grid, Plan(run.seed, run.device)) for grid in sweep]
+    # A symbol may be both measured and defined. The left side is about the first, the right about the second.
+    lhs = statement.lhs.xreplace(dict(experiment.measures))
     try:
+        _require_inside(statement, scopes[-1])
         if isinstance(statement, Observation):
-            evidence = _observation(statement, study, run)
+            evidence = _observation(statement, lhs, scopes[-1], run)
         else:
-            evidence = _estimate(statement, question, plan, run)
+            evidence = _estimate(statement, lhs, scopes, run)
     except Unavailable as reason:
         return Evidence(Kind.SIMULATION, Outcome.UNDECIDED, f"The formula was not judged: {reason}.")
-    return replace(evidence, steps=[Step(study.method), *evidence.steps], trusted=study.trusted)
+    if run.brief:
+        return evidence
+    plots, notes = _charts(statement, lhs, scopes)
+    is_shortened = any(
+        "explicit" in scope.methods and each.spectrum.endless
+        for scope in scopes
+        for each in scope.regressions
+    )
+    evidence = replace(
+        evidence,
+        steps=[Step(_method(scopes)), *evidence.steps, *notes],
+        plots=[*plots, *evidence.plots],
+        trusted=[APPROXIMATION] if is_shortened else [],
+    )
+    return with_real_data(evidence, experiment, run)
 
 
-def _estimate(statement: Statement, question: Question, plan: Plan, run: Run) -> Evidence:
-    study = study_of(question, plan)
-    formula = statement.setting.unfold(statement.rhs)
-    stages = rule.compare(study, question.lhs, formula)
-    first, last, rival = stages[0], stages[-1], _rival_stages(question, plan)
-    if point := last.undefined:
-        return _undefined(point)
-    outcome, reason = rule.decide(stages, study.tolerance, rival)
-    tolerance = f"the tolerance of {percent(study.tolerance)}"
-    pooled = " on average over each group of points" * any(len(point.members) > 1 for point in last.points)
+def _require_inside(statement: Statement, scope: Scope) -> None:
+    """A point outside the statement's domain says nothing about it."""
+    for symbol, swept in scope.grid.points.items():
+        if not np.allclose(scope.at_points(symbol), np.resize(swept, scope.count), rtol=1e-9, atol=0):
+            raise Unavailable(f"the sweep and the setting's definition give {plain(symbol)} different values")
+    judged = scope.value(scope.experiment.judged)[0] > 0
+    for text, condition in predicted.conditions(statement, scope.regressions).items():
+        holds = (
+            scope.value(condition)[0] > 0 if isinstance(condition, Basic) else np.array(condition)[:, None]
+        )
+        if (judged & ~holds).any():
+            raise Unavailable(f"the statement assumes {text}, and its experiment has points where that fails")
+
+
+def _compare(scope: Scope, lhs: Expr, rhs: Expr, gap: Callable[[Floats, Floats], Floats]) -> Comparison:
+    if not (cells := Cells.of(scope, lhs, scope.experiment.judged)):
+        raise Unavailable(f"no point of size {scope.grid.size} is judged")
+    measured_inputs = [each for each, _ in scope.experiment.measures if rhs.has(each)]
+    if not all(np.isfinite(cells.value(each)).all() for each in (lhs, *measured_inputs)):
+        raise Unavailable(f"what is measured has no finite value at some point of size {scope.grid.size}")
+    stage = rule.Stage(scope.grid.size, cells.value(lhs), cells.value(rhs), cells.groups(), gap)
+    return Comparison(stage, cells, [*cells.coordinates(lhs, rhs), *measured_inputs])
+
+
+def _estimate(statement: Statement, lhs: Expr, scopes: Sequence[Scope], run: Run) -> Evidence:
+    experiment = scopes[0].experiment
+    tolerance, wrong = experiment.tolerance, experiment.rival_of(statement.lhs)
+    assert tolerance is not None
+    floor = -np.inf if experiment.alike_below is None else float(experiment.alike_below)
+    gap = partial(rule.relative_gap, alike_below=floor)
+    comparisons = [_compare(scope, lhs, statement.rhs, gap) for scope in scopes]
+    stages = [each.stage for each in comparisons]
+    first, last, rival = (
+        stages[0],
+        stages[-1],
+        [_compare(scope, lhs, wrong, gap).stage for scope in scopes[-2:]],
+    )
+    if len({len(stage.groups) for stage in stages}) > 1:
+        raise Unavailable("the sizes have different numbers of points, so their gaps cannot be compared")
+    if last.undefined is not None:
+        return _undefined(comparisons[-1], last.undefined)
+    outcome, reason = rule.decide(stages, tolerance, rival)
+    allowed = f"the tolerance of {percent(tolerance)}"
     if outcome is Outcome.SUPPORTS:
+        pooled = " on average over each group of points" if experiment.pooled else ""
         summary = (
             f"At size {last.size:,} the formula is within {percent(last.gaps.most.max())} of the "
-            f"simulated mean{pooled}, inside {tolerance}. At size {first.size} the gap reaches "
+            f"simulated mean{pooled}, inside {allowed}. At size {first.size} the gap reaches "
             f"{display.worst_gap(first)}."
         )
     else:
         summary = (
-            f"At size {last.size:,} the gap reaches {display.worst_gap(last)}, against {tolerance}. {reason}"
+            f"At size {last.size:,} the gap reaches {display.worst_gap(last)}, against {allowed}. {reason}"
         )
     evidence = Evidence(
         Kind.SIMULATION,
         outcome,
         summary.strip(),
-        counterexample=display.gap_counterexample(stages) if outcome is Outcome.REFUTES else None,
-        resolution=rule.resolution(stages, study.tolerance) if outcome is Outcome.SUPPORTS else None,
+        counterexample=display.gap_counterexample(comparisons) if outcome is Outcome.REFUTES else None,
+        resolution=rule.resolution(stages, tolerance) if outcome is Outcome.SUPPORTS else None,
     )
     if run.brief:
         return evidence
@@ -109,36 +130,70 @@ def _estimate(statement: Statement, question: Question, plan: Plan, run: Run) ->
     )
     return replace(
         evidence,
-        steps=[Step(control, latex(study.rival)), *[Step(display.LEGEND)] * (study.x is not None)],
-        tables=[display.gap_table(stages)],
-        plots=[
-            *display.side_by_side(study, last, formula),
-            *study.plots,
-            display.gap_plot(stages, study.tolerance),
-        ],
+        steps=[Step(control, latex(wrong))],
+        tables=[display.gap_table(comparisons)],
+        plots=[display.gap_plot(stages, tolerance)],
     )
 
 
-def _observation(statement: Observation, study: Study, run: Run) -> Evidence:
+def _observation(statement: Observation, lhs: Expr, scope: Scope, run: Run) -> Evidence:
     sign = 1 if statement.relation == ">" else -1
-    lhs, rhs = map(statement.setting.unfold, statement.sides())
-    stage = rule.compare(replace(study, gap=lambda left, right: sign * (left - right)), lhs, rhs)[-1]
-    if point := stage.undefined:
-        return _undefined(point)
-    outcome = rule.observe(stage)
-    closest = display.closest_call(stage)
+    comparison = _compare(scope, lhs, statement.rhs, lambda left, right: sign * (left - right))
+    if (point := comparison.stage.undefined) is not None:
+        return _undefined(comparison, point)
+    outcome, closest = rule.observe(comparison.stage), display.closest_call(comparison)
     verb = {Outcome.SUPPORTS: "holds", Outcome.REFUTES: "fails"}.get(outcome, "is not resolved")
-    evidence = Evidence(
+    return Evidence(
         Kind.SIMULATION,
         outcome,
         f"With {rule.CONFIDENCE:.0%} confidence intervals, the inequality {verb}. {closest.summary}",
+        tables=[] if run.brief else [display.sides_table(comparison)],
         counterexample=closest if outcome is Outcome.REFUTES else None,
     )
-    return (
-        evidence if run.brief else replace(evidence, tables=[display.sides_table(stage)], plots=study.plots)
-    )
 
 
-def _undefined(point: rule.Point) -> Evidence:
-    example = display.counterexample("The formula is not one finite real number here.", point)
+def _undefined(comparison: Comparison, point: int) -> Evidence:
+    example = Counterexample("The formula is not one finite real number here.", comparison.where(point))
     return Evidence(Kind.SIMULATION, Outcome.REFUTES, example.summary, counterexample=example)
+
+
+def _charts(statement: Statement, lhs: Expr, scopes: Sequence[Scope]) -> tuple[list[Plot], list[Step]]:
+    plots: list[Plot] = []
+    notes = []
+    for chart in scopes[0].experiment.charts:
+        label = entry(statement.lhs).meaning if statement.lhs.is_Symbol else ""
+        y_axis = replace(chart.y_axis, label=chart.y_axis.label or label or plain(statement.lhs))
+        try:
+            plots += drawn(replace(chart, y_axis=y_axis), scopes, lhs, statement.rhs)
+        except Unavailable as reason:
+            notes.append(Step(f"A chart was not drawn: {reason}."))
+    return plots, [Step(display.LEGEND), *notes] if plots else notes
+
+
+def _method(scopes: Sequence[Scope]) -> str:
+    experiment = scopes[0].experiment
+    sentences = [experiment.method or f"What is run: {'; '.join(experiment.in_words)}."]
+    for method, text in _METHODS.items():
+        if sizes := [f"{scope.grid.size:,}" for scope in scopes if method in scope.methods]:
+            span = f"size {sizes[0]}" if len(sizes) == 1 else f"sizes {sizes[0]} to {sizes[-1]}"
+            sentences.append(f"At {span}, {text}.")
+    return " ".join(sentences)
+
+
+def with_real_data(evidence: Evidence, experiment: Experiment, run: Run) -> Evidence:
+    """Real data are not the experiment's model. They show how far it carries, and change no outcome."""
+    if run.data is None or experiment.on_real_data is None:
+        return evidence
+    try:
+        illustrations = experiment.on_real_data(run)
+    except InputError as error:
+        return replace(evidence, summary=f"{evidence.summary} Real data were not used: {error}.")
+    for each in illustrations:
+        evidence = replace(
+            evidence,
+            summary=f"{evidence.summary} {each.finding}",
+            steps=[*evidence.steps, Step(each.method)] if each.method else evidence.steps,
+            tables=[*evidence.tables, *each.tables],
+            plots=[*evidence.plots, *each.plots],
+        )
+    return evidence

@@ -1,19 +1,16 @@
 """The rule that turns simulated means into an outcome. `docs/experiments.md` gives its reasons."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import stdtrit
-from sympy import Expr
 
-from eigencheck.theory.arguments import Floats
+from eigencheck.theory.arguments import Floats, Indices
 from eigencheck.verification.evidence import Outcome
-
-from .study import Cell, Sample, Study
 
 CONFIDENCE = 0.99
 RESOLUTIONS = (0.005, 0.01, 0.015, 0.02, 0.03, 0.04, 0.05, 0.06, 0.08, 0.1, 0.15, 0.2, 0.3, 0.5)
@@ -27,7 +24,9 @@ class Interval(NamedTuple):
 
     @classmethod
     def of(cls, replicates: Floats) -> Self:
-        """Student's interval with the jackknife's standard error, from the output of `study.jackknife`."""
+        """Student's interval with the jackknife's standard error, from the output of `jackknife`."""
+        if len(replicates) == 1:
+            return cls(replicates[0], np.zeros(replicates.shape[1:]))
         freedom = len(replicates) - 2
         with np.errstate(all="ignore"):
             scale = np.maximum(np.abs(replicates[0]), 1)  # A wild formula's square would overflow.
@@ -37,93 +36,49 @@ class Interval(NamedTuple):
     @property
     def least(self) -> Floats:
         """The least absolute value in the interval."""
-        return np.maximum(np.abs(self.centre) - self.radius, 0)
+        with np.errstate(invalid="ignore"):
+            return np.maximum(np.abs(self.centre) - self.radius, 0)
 
     @property
     def most(self) -> Floats:
         return np.abs(self.centre) + self.radius
 
 
-class Sides(NamedTuple):
-    """A statement's two sides on one sample, with shape (replicates, cells)."""
-
-    sample: Sample
-    lhs: Floats
-    rhs: Floats
-
-    @classmethod
-    def of(cls, sample: Sample, lhs: Expr, rhs: Expr) -> Self:
-        left, right = np.broadcast_arrays(sample.scope.value(lhs), sample.scope.value(rhs))
-        left, right = (side.reshape(len(side), -1) for side in (left, right))
-        if left.shape[1] != len(sample.cells):
-            # The formula names a mode, where the measured quantity is one number for all modes.
-            left = sample.scope.value(lhs)[..., 0]
-            right = np.full(left.shape, np.nan)
-        return cls(sample, left, right)
-
-
-class Point(NamedTuple):
-    """What is judged as one: a cell of a sample, or the mean of a group of cells."""
-
-    sides: Sides
-    members: Sequence[int]
-
-    @property
-    def cells(self) -> list[Cell]:
-        return [self.sides.sample.cells[member] for member in self.members]
-
-
-@lru_cache(maxsize=1024)
-def _groups(sample: Sample) -> list[list[int]]:
-    members: dict[Hashable, list[int]] = {}
-    for index, cell in enumerate(sample.cells):
-        members.setdefault(("alone", index) if cell.group is None else cell.group, []).append(index)
-    return list(members.values())
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stage:
-    """A statement's gaps at one size."""
+    """A statement's two sides at one size, with the axes (replicates, cells).
+
+    Each of `groups` is judged as one point, by the mean gap of its cells. Every size has the same points.
+    """
 
     size: int
-    sides: Sequence[Sides]
+    lhs: Floats
+    rhs: Floats
+    groups: Sequence[Indices]
     gap_between: Callable[[Floats, Floats], Floats]
 
-    @cached_property
-    def points(self) -> list[Point]:
-        return [Point(sides, members) for sides in self.sides for members in _groups(sides.sample)]
+    def pooled(self, values: Floats) -> Interval:
+        starts = np.cumsum([0, *map(len, self.groups)])
+        with np.errstate(all="ignore"):
+            sums = np.add.reduceat(values[:, np.concatenate(self.groups)], starts[:-1], axis=1)
+        return Interval.of(sums / np.diff(starts))
 
     @cached_property
     def gaps(self) -> Interval:
-        intervals = []
         with np.errstate(all="ignore"):
-            for sample, lhs, rhs in self.sides:
-                gaps = self.gap_between(lhs, rhs)
-                if len(groups := _groups(sample)) < len(sample.cells):
-                    gaps = np.stack([gaps[:, members].mean(axis=1) for members in groups], axis=1)
-                intervals.append(Interval.of(gaps))
-        return Interval(*map(np.concatenate, zip(*intervals, strict=True)))
+            return self.pooled(self.gap_between(self.lhs, self.rhs))
 
     @property
-    def undefined(self) -> Point | None:
+    def undefined(self) -> int | None:
         """A point where the formula has no finite value."""
-        if all(np.isfinite(sides.rhs[0]).all() for sides in self.sides):
+        if (is_finite := np.isfinite(self.rhs[0])).all():
             return None
-        return next(
-            point for point in self.points if not np.isfinite(point.sides.rhs[0, point.members]).all()
-        )
-
-    def scaled(self, factor: float) -> "Stage":
-        return Stage(
-            self.size, [each._replace(rhs=factor * each.rhs) for each in self.sides], self.gap_between
-        )
+        return next(point for point, cells in enumerate(self.groups) if not is_finite[cells].all())
 
 
-def compare(study: Study, lhs: Expr, rhs: Expr) -> list[Stage]:
-    return [
-        Stage(size, [Sides.of(sample, lhs, rhs) for sample in samples], study.gap)
-        for size, samples in study.stages.items()
-    ]
+def relative_gap(measured: Floats, formula: Floats, alike_below: float = -math.inf) -> Floats:
+    are_alike = (measured == formula) | (np.maximum(measured, formula) < alike_below)
+    return np.where(are_alike, 0, formula / measured - 1)
 
 
 def rejects(stages: Sequence[Stage], tolerance: float) -> bool:
@@ -133,10 +88,13 @@ def rejects(stages: Sequence[Stage], tolerance: float) -> bool:
     fallen more slowly than 1/√n from the size before.
     """
     *_, before, last = stages
-    if last.undefined:
+    if last.undefined is not None:
         return True
-    least = last.gaps.least
-    closing = least < np.abs(before.gaps.centre) * math.sqrt(before.size / last.size)
+    least, rate = last.gaps.least, math.sqrt(before.size / last.size)
+    closing = least < np.abs(before.gaps.centre) * rate
+    # The gap of a formula that is 0 stays at −100% however small the mean is, so there the mean must fall.
+    if (is_zero := last.pooled(last.rhs).centre == 0).any():
+        closing |= is_zero & (last.pooled(last.lhs).least <= before.pooled(before.lhs).most * rate)
     return bool(np.any((least > tolerance) & ~closing))
 
 
@@ -145,6 +103,8 @@ def decide(stages: Sequence[Stage], tolerance: float, rival: Sequence[Stage]) ->
     first, last = stages[0].gaps, stages[-1].gaps
     if rejects(stages, tolerance):
         return Outcome.REFUTES, ""
+    if not np.isfinite(last.centre).all():
+        return Outcome.UNDECIDED, "The simulation gives 0 at some point, so no relative gap exists there."
     if last.least.max() > tolerance:
         return Outcome.UNDECIDED, "The gap is outside the tolerance, but is still closing as the size grows."
     if not last.most.max() <= tolerance:
@@ -162,7 +122,10 @@ def decide(stages: Sequence[Stage], tolerance: float, rival: Sequence[Stage]) ->
 def resolution(stages: Sequence[Stage], tolerance: float) -> float | None:
     """The least round error, as a factor on the formula either way, that these data reject."""
     for error in RESOLUTIONS:
-        wrong = ([stage.scaled(factor) for stage in stages[-2:]] for factor in (1 - error, 1 + error))
+        wrong = (
+            [replace(stage, rhs=factor * stage.rhs) for stage in stages[-2:]]
+            for factor in (1 - error, 1 + error)
+        )
         if error > tolerance and all(rejects(each, tolerance) for each in wrong):
             return error
     return None
@@ -171,6 +134,6 @@ def resolution(stages: Sequence[Stage], tolerance: float) -> float | None:
 def observe(stage: Stage) -> Outcome:
     """The outcome for an inequality whose gaps are positive where it holds."""
     centre, radius = stage.gaps
-    if stage.undefined or (centre + radius < 0).any():
+    if stage.undefined is not None or (centre + radius < 0).any():
         return Outcome.REFUTES
     return Outcome.SUPPORTS if (centre - radius > 0).all() else Outcome.UNDECIDED

@@ -1,31 +1,34 @@
 """The simulation witness. JAX loads only when there is something to judge."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 
 from eigencheck.language.statements import Statement
 from eigencheck.verification.evidence import Evidence, Kind
 from eigencheck.verification.witness import Run, Witness
 
-from .question import question_of
-
 _DEVICES_USED: set[str] = set()
 
 
 def applies(statement: Statement) -> bool:
-    return question_of(statement) is not None
+    return statement.experiment is not None
 
 
 def judge(statement: Statement, run: Run) -> Evidence:
     import jax
 
     from eigencheck.simulation import devices
+    from eigencheck.simulation.programs import few_shapes
 
-    from .images import with_images
     from .judging import judge
 
+    assert statement.experiment is not None
     _DEVICES_USED.add(run.device)
-    with jax.default_device(devices.choose(run.device)[0]):
-        return with_images(judge(statement, run), question_of(statement), run)
+    with (
+        jax.default_device(devices.choose(run.device)[0]),
+        few_shapes() if run.profile == "quick" else nullcontext(),
+    ):
+        return judge(statement, statement.experiment, run)
 
 
 def describe() -> Mapping[str, str]:

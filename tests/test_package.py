@@ -36,7 +36,7 @@ def test_only_the_top_layer_imports_a_witness(folder):
 
 
 @pytest.mark.parametrize(
-    "folder", ["eigencheck/language", "eigencheck/verification", "eigencheck/report", "symbolic", "numeric"]
+    "folder", ["eigencheck/language", "eigencheck/verification", "eigencheck/report", *WITNESSES]
 )
 def test_the_engine_knows_no_paper(folder):
     # These modules at the top load claims, so importing one of them would do so too.

@@ -22,6 +22,8 @@ from ..language.symbols import (
     k,
     kappa,
     lam,
+    mse_test,
+    mse_train,
     n,
     noise,
     overfitting,
@@ -32,6 +34,7 @@ from ..language.symbols import (
     v2,
     z,
 )
+from .proportional import errors
 
 Z = ModeSum(lam / (lam + gamma))
 Q = ModeSum((lam / (lam + gamma)) ** 2)
@@ -63,8 +66,11 @@ FINITE_RANK = (
     "operator's kernel, which would exclude them; on that reading the statement holds as printed."
 )
 
-random_features = partial(Spectra, definitions=RANDOM_FEATURES)
-kernel = partial(Spectra, definitions=KERNEL, kernel=True)
+# What a careless derivation might give: the bias alone, and a fitting ratio that is not squared.
+WRONG_ERRORS = {mse_test: EQ_42, mse_train: delta / (n * kappa) * EQ_42}
+
+random_features = partial(Spectra, definitions=RANDOM_FEATURES, usual_experiment=errors(WRONG_ERRORS))
+kernel = partial(Spectra, definitions=KERNEL, kernel=True, usual_experiment=errors(WRONG_ERRORS, kernel=True))
 sphere = partial(Sphere, definitions=RANDOM_FEATURES)
 
 

@@ -1,19 +1,34 @@
 """The value of a formula on NumPy arrays, by walking its tree."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import lru_cache, reduce
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 import sympy
-from scipy import special
 from sympy import Expr
+from sympy.logic.boolalg import BooleanAtom
 
 from .evaluation import Unavailable
 from .operators import Operator
 
+
+def _special(name: str) -> Callable[..., Any]:
+    """Experiments are validated as claims load, and SciPy takes longer to import than they do."""
+    return lambda *args: getattr(import_module("scipy.special"), name)(*args)
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    """Sums over many modes are mostly these powers, for which NumPy's general method is far slower."""
+    if np.ndim(exponent) == 0 and exponent in (-2, -1, 2):
+        raised = base if exponent == -1 else np.square(base)
+        return np.divide(1.0, raised) if exponent < 0 else raised
+    return np.power(base, exponent)
+
+
 _FUNCTIONS: dict[Any, Callable[..., Any]] = {
-    sympy.Pow: np.power,
+    sympy.Pow: _power,
     sympy.exp: np.exp,
     sympy.log: np.log,
     sympy.sin: np.sin,
@@ -26,8 +41,12 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sympy.Abs: np.abs,
     sympy.sign: np.sign,
     sympy.floor: np.floor,
-    sympy.gamma: special.gamma,
-    sympy.zeta: special.zeta,
+    sympy.ceiling: np.ceil,
+    sympy.Mod: np.mod,
+    sympy.ITE: np.where,
+    sympy.Not: np.logical_not,
+    sympy.gamma: _special("gamma"),
+    sympy.zeta: _special("zeta"),
     sympy.Eq: np.equal,
     sympy.Ne: np.not_equal,
     sympy.StrictLessThan: np.less,
@@ -49,10 +68,10 @@ def evaluate(expr: Expr, resolve: Callable[[Expr], Any]) -> Any:
     """`expr` in float64, NaN where it is undefined. `resolve` values each symbol and operator."""
     if expr.is_Symbol or isinstance(expr, Operator):
         return resolve(expr)
-    if expr in (sympy.true, sympy.false):
+    if isinstance(expr, BooleanAtom):
         return bool(expr)
     if expr.is_Atom:
-        return np.float64(float(expr) if expr.is_real else np.nan)
+        return _number(expr)
     if isinstance(expr, sympy.Piecewise):
         branches, conditions = ([evaluate(case[part], resolve) for case in expr.args] for part in (0, 1))
         return np.select(conditions, branches, np.nan)
@@ -63,3 +82,8 @@ def evaluate(expr: Expr, resolve: Callable[[Expr], Any]) -> Any:
         if expr.func in _FUNCTIONS:
             return _FUNCTIONS[expr.func](*args)
     raise Unavailable(f"{expr.func.__name__} cannot be evaluated here")
+
+
+@lru_cache(maxsize=4096)
+def _number(atom: Expr) -> np.float64:
+    return np.float64(float(atom) if atom.is_extended_real else np.nan)

@@ -4,9 +4,9 @@ A setting is data. Each witness turns it into its own points or algebra.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from sympy import Abs, Expr, Ge, Gt, Le, Lt, S, Symbol, oo
 from sympy.logic.boolalg import Boolean
@@ -16,6 +16,9 @@ from . import domains
 from . import symbols as s
 from .fields import check_fields, exact
 from .typesetting import plain
+
+if TYPE_CHECKING:
+    from .experiments import Experiment
 
 Definitions = tuple[tuple[Symbol, Expr], ...]
 
@@ -33,6 +36,8 @@ class Setting:
     definitions: Definitions = ()
     parameters: tuple[Symbol, ...] = ()
     given: tuple[Boolean, ...] = ()
+    #: It tests an `Estimate` here that names no experiment of its own.
+    usual_experiment: "Experiment | None" = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         check_fields(self)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from sympy import Abs, Expr, S, Symbol, log, oo
 from sympy.logic.boolalg import Boolean
@@ -15,6 +15,9 @@ from .settings import ORDER_SIGNS, PowerLaw, Setting
 from .symbols import best_r, critical_noise, relative_noise
 from .typesetting import latex
 from .wellformed import require_meaningful
+
+if TYPE_CHECKING:
+    from .experiments import Experiment
 
 _SIGNS = {
     **{sign: sign for sign in "=<>"},
@@ -33,6 +36,7 @@ class Statement:
     it reads sqrt(x)^2 as x. `presumes` is the same where conventions differ: the base of x^(1/3) or x^y
     is taken not to be negative. A proof needs both, but a point that fails `presumes` refutes nothing.
     `divisors` are what was divided by, in a region. None may be zero on a whole stretch of it.
+    `experiment` is the simulation that tests it. Of an exact statement, that is only an illustration.
     """
 
     lhs: Expr
@@ -41,6 +45,7 @@ class Statement:
     requires: tuple[Boolean, ...] = field(default=(), kw_only=True)
     presumes: tuple[Boolean, ...] = field(default=(), kw_only=True)
     divisors: tuple[Expr, ...] = field(default=(), kw_only=True, compare=False)
+    experiment: "Experiment | None" = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.setting, Setting):
@@ -57,6 +62,22 @@ class Statement:
         infinite_limit = type(self) is Limit and self.rhs in (oo, -oo)
         if self.lhs.has(oo, -oo) or (self.rhs.has(oo, -oo) and not infinite_limit):
             raise InputError("a side is infinite, and only a Limit may tend to ±∞")
+        if self.experiment is not None or not self.is_mathematical:
+            self._settle_experiment()
+
+    def _settle_experiment(self) -> None:
+        from .experiments import Experiment
+
+        if self.experiment is None:
+            usual = self.setting.usual_experiment
+            if isinstance(self.setting, Experiment):
+                object.__setattr__(self, "experiment", self.setting)
+            elif usual and usual.observes(self.lhs):
+                object.__setattr__(self, "experiment", usual)
+        if isinstance(self.experiment, Experiment):
+            self.experiment.require_fit(self)
+        elif self.experiment is not None:
+            raise InputError(f"a statement's experiment is an Experiment, and not {self.experiment!r:.60}")
 
     @property
     def is_mathematical(self) -> bool:
@@ -247,13 +268,13 @@ class Growth(Statement):
 
 @dataclass(frozen=True)
 class Estimate(Statement):
-    """lhs, measured on real regressions, approaches rhs as the problem grows.
+    """lhs, measured on real regressions, approaches rhs as the problem grows: their ratio tends to 1."""
 
-    `entries` names the distribution of the data's independent, standardised coordinates.
-    """
-
-    entries: Literal["gaussian", "rademacher", "heavy-tailed"] = "gaussian"
+    experiment: "Experiment | None" = None
 
     def pieces(self) -> tuple[Expr | str, ...]:
-        note = () if self.entries == "gaussian" else (f"with {self.entries} entries",)
+        tested = self.experiment
+        designs = () if tested is None or tested == self.setting or tested.trial else tested.design
+        laws = sorted({design.entries.family for design in designs})
+        note = (f"with {' and '.join(laws)} entries",) if {*laws} - {"gaussian"} else ()
         return self.lhs, "≈", self.rhs, *note

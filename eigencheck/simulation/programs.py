@@ -1,9 +1,10 @@
 """Running a function of one trial on a batch of them, in the way and at the sizes that suit the device."""
 
 import threading
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
@@ -54,6 +55,7 @@ class Sizes:
 
 CPU = Sizes(False, numbers=2**20, most_trials=256, first_rooms=(16, 32), per_doubling=2, least_modes=128)
 GPU = Sizes(True, numbers=2**23, most_trials=4096, first_rooms=(64, 256), per_doubling=1, least_modes=512)
+_ON_A_CPU = ContextVar("sizes", default=CPU)
 
 # XLA promises nothing about the options below or about `_one_kernel`. From this release on they are not used.
 UNTRIED_JAX = 0, 13
@@ -61,8 +63,6 @@ CPU_OPTIONS: dict[str, Any] = {
     # The caller's threads already fill the cores. XLA's own would double the time spent on a small array.
     "xla_cpu_multi_thread_eigen": False,
     "xla_disable_hlo_passes": "cpu-parallel-task-assigner,tree_reduction_rewriter",
-    # LLVM's third level takes a third longer, and its code is no faster.
-    "xla_backend_optimization_level": 2,
     # A call to this library cannot be part of a larger kernel.
     "xla_cpu_experimental_ynn_fusion_type": "",
 }
@@ -78,13 +78,16 @@ class Program(Generic[Tree]):
     overwrites: bool = False
     # It has many operations on small arrays, and no call to a library.
     small_operations: bool = False
+    # LLVM's level on a CPU. The third takes a third longer, and its code is no faster. Lower ones compile
+    # several times faster, which pays if the program runs briefly, or spends its time in matrix products.
+    effort: int = 2
 
 
 class Device:
     """All traffic with one device passes through `put`, `call` and `fetch`."""
 
     def __init__(self, device: Any, sizes: Sizes | None = None) -> None:
-        self.device, self.sizes = device, sizes or (CPU if device.platform == "cpu" else GPU)
+        self.device, self.sizes = device, sizes or (_ON_A_CPU.get() if device.platform == "cpu" else GPU)
 
     def free_memory(self) -> float:
         stats = self.device.memory_stats()
@@ -118,13 +121,27 @@ class Device:
         function = partial(program.function, **static)
         jit = partial(jax.jit, donate_argnums=0 if program.overwrites else ())
         if self.device.platform == "cpu" and jax.__version_info__ < UNTRIED_JAX:
+            options: dict[str, Any] = CPU_OPTIONS | {"xla_backend_optimization_level": program.effort}
+            if program.effort < 2:
+                options["xla_cpu_use_fusion_emitters"] = False
+                del options["xla_cpu_experimental_ynn_fusion_type"]
             # These requests only save time, so a refusal costs no more than that.
             with suppress(jax.errors.JaxRuntimeError):
                 if not program.small_operations:
-                    return jit(function).lower(*arrays).compile(CPU_OPTIONS)
-                kernel = jit(_one_kernel(function)).lower(*arrays).compile(CPU_OPTIONS)
+                    return jit(function).lower(*arrays).compile(options)
+                kernel = jit(_one_kernel(function)).lower(*arrays).compile(options)
                 return lambda *arrays: kernel(*arrays)[0]
         return jit(function).lower(*arrays).compile()
+
+
+@contextmanager
+def few_shapes() -> Iterator[None]:
+    """For many short runs on a CPU, which spend more on compiling for small bases than they save by them."""
+    token = _ON_A_CPU.set(replace(CPU, first_rooms=(16, 64)))
+    try:
+        yield
+    finally:
+        _ON_A_CPU.reset(token)
 
 
 def over_trials(

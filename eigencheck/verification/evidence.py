@@ -60,6 +60,16 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
+class Illustration:
+    """What an experiment shows on real data. It joins the evidence, and changes no outcome."""
+
+    finding: str
+    method: str = ""
+    tables: Sequence[Table] = ()
+    plots: Sequence[Plot] = ()
+
+
+@dataclass(frozen=True)
 class Evidence:
     """`trusted` cites the textbook theorems used. `resolution` is the least relative error that shows."""
 

@@ -2,6 +2,7 @@
 
 import math
 
+import jax
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -11,10 +12,10 @@ from support import exact_risk
 from sympy import Poly, Rational
 from sympy.abc import x, y
 
-from eigencheck.claims.extras import mei_montanari
-from eigencheck.gpu_checks import extra_relu_sphere as sphere
+from eigencheck.claims.extras import mei_montanari, relu_sphere
 from eigencheck.language.extras import chi, psi1, psi2
 from eigencheck.numeric.extras.log_sums import LogTask, log_sum
+from eigencheck.simulation.devices import float64
 from eigencheck.symbolic.core.bernstein import boxes_that_certify
 from eigencheck.symbolic.core.stops import Unknown
 from eigencheck.symbolic.models.power_law import best_constant
@@ -65,8 +66,24 @@ def test_sums_on_logarithmic_spectra(g, beta, powers, log_kappa):
     assert log_sum(LogTask(g, beta), a, b, m, log_kappa) == pytest.approx(float(oracle), abs=1e-11, rel=0)
 
 
+def their_chi(width, depth, penalty):
+    """ν₁ν₂ with ν = iy, by iterating their two equations."""
+    y, linearity = np.ones(2), 1 / (1 - 2 / math.pi)
+    xi = math.sqrt(width * depth * penalty * 4 * linearity)
+    for _ in range(1000):
+        y = np.array([width, depth]) / (xi + y[::-1] * (1 + linearity / (1 + linearity * y.prod())))
+    return -y.prod()
+
+
+def test_the_swept_chi_solves_their_equations_at_the_ridge_that_is_run():
+    grid = mei_montanari.RELU.sweep[0]
+    ridges, points = grid.value(dict(mei_montanari.RELU.trial.numbers)["ridge"], "the ridge"), grid.points
+    for width, depth, swept, ridge in zip(points[psi1], points[psi2], points[chi], ridges, strict=True):
+        assert their_chi(width, depth, ridge / (width * depth * grid.size)) == pytest.approx(swept)
+
+
 def test_mei_and_montanari_at_their_check_value():
-    values = {psi1: 2, psi2: 3, chi: sphere.their_chi(2, 3, 0.01), mei_montanari.Z: 1 / (1 - 2 / math.pi)}
+    values = {psi1: 2, psi2: 3, chi: their_chi(2, 3, 0.01), mei_montanari.Z: 1 / (1 - 2 / math.pi)}
     bias, variance = (
         exact_risk.value(each / mei_montanari.E0, values) for each in (mei_montanari.E1, mei_montanari.E2)
     )
@@ -75,12 +92,16 @@ def test_mei_and_montanari_at_their_check_value():
 
 def test_the_exact_relu_errors_are_those_on_a_test_set():
     random, (d, n, k) = np.random.default_rng(0), (5, 15, 10)
-    train, weights, fresh = (sphere._on_the_sphere(random, count, d) for count in (n, k, 400_000))
+    rows = random.standard_normal((n + k + 400_000, d))
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    train, weights, fresh = np.split(rows, [n, n + k])
     features, fresh_features = (np.maximum(math.sqrt(d) * each @ weights.T, 0) for each in (train, fresh))
-    ridge = n * k / d * sphere.PENALTIES[1]
+    ridge = n * k / d * 0.03
     predictor = fresh_features @ np.linalg.solve(features.T @ features + ridge * np.eye(k), features.T)
     mean, spread = np.abs(fresh).mean(), np.abs(fresh).std()
     targets = (lambda points: math.sqrt(d) * points, lambda points: (np.abs(points) - mean) / spread)
     measured = [np.mean((predictor @ target(train) - target(fresh)) ** 2) for target in targets]
     of_noise = 1 + (predictor**2).sum(axis=1).mean()
-    assert sphere.errors(train, weights)[1] == pytest.approx([*measured, of_noise], rel=0.01)
+    with float64():
+        found = jax.jit(relu_sphere.errors)(rows[: 2 * n], weights, np.arange(2 * n) < n, ridge)
+    assert np.array(found) == pytest.approx([*measured, of_noise], rel=0.01)

@@ -4,18 +4,14 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from sympy import Max, Piecewise, Rational, erf, sqrt
 
 from eigencheck.claims.catalogue import CLAIMS
-from eigencheck.gpu_checks import judging, tasks
-from eigencheck.gpu_checks.entries import GAUSSIAN
-from eigencheck.gpu_checks.question import question_of
-from eigencheck.gpu_checks.study import Plan
+from eigencheck.claims.estimates import kernel, random_features
+from eigencheck.gpu_checks import explicit, measuring
 from eigencheck.gpu_checks.witness import WITNESS
 from eigencheck.language import symbols as s
-from eigencheck.language.experiments import Experiment
 from eigencheck.language.settings import Spectra
 from eigencheck.language.statements import Estimate
 from eigencheck.language.symbols import alpha, beta, n, r
@@ -33,26 +29,39 @@ def judged(claim_id, change=lambda formula: formula, brief=False):
     return WITNESS.judge(statement.with_rhs(change(statement.rhs)), Run(brief=brief))
 
 
-def test_every_simulated_statement_has_an_experiment_and_every_experiment_a_statement():
+def test_every_statement_about_random_data_has_an_experiment():
     statements = [each for claim in CLAIMS for each in claim.statements]
-    needy = [
-        each for each in statements if isinstance(each, Estimate) or isinstance(each.setting, Experiment)
-    ]
-    assert all(map(WITNESS.applies, needy))
-    asked = {question_of(each).experiment for each in statements if WITNESS.applies(each)}
-    assert asked == set(judging.EXPERIMENTS)
+    assert all(WITNESS.applies(each) for each in statements if not each.is_mathematical)
+
+
+@pytest.mark.parametrize("statement", [Estimate(s.z, s.n, kernel()), Estimate(s.mse_test, s.n, Spectra())])
+def test_it_declines_what_no_experiment_measures(statement):
+    assert not WITNESS.applies(statement)
 
 
 @pytest.mark.parametrize(
-    "statement",
+    ("setting", "assumed"),
     [
-        Estimate(s.z, s.n, Spectra()),
-        Estimate(s.mse_test, s.test, Spectra(teacher=True)),
-        Estimate(s.mse_test, s.test, Spectra(ridgeless=True, side="narrow")),
+        (kernel(teacher=True), "v² = λ"),
+        (kernel(ridgeless=True), "δ = 0"),
+        (random_features(side="narrow"), "n > k"),
+        (random_features(kernel=True), "k = ∞"),
+        (kernel(given=(s.kappa > 1,)), "κ > 1"),
     ],
 )
-def test_it_declines_what_no_experiment_measures(statement):
-    assert not WITNESS.applies(statement)
+def test_points_outside_the_domain_refute_nothing(setting, assumed):
+    evidence = WITNESS.judge(Estimate(s.mse_test, 2 * s.test, setting), Run())
+    assert evidence.outcome is Outcome.UNDECIDED
+    assert f"assumes {assumed}" in evidence.summary
+
+
+def test_the_formula_is_read_with_the_statements_own_definitions():
+    usual = kernel()
+    doubled = kernel(definitions=(*usual.definitions, (s.test, 2 * usual.unfold(s.test))))
+    outcomes = [
+        WITNESS.judge(Estimate(s.mse_test, each, doubled), Run()).outcome for each in (s.test, s.test / 2)
+    ]
+    assert outcomes == [Outcome.REFUTES, Outcome.SUPPORTS]
 
 
 def test_asking_what_it_applies_to_loads_no_jax():
@@ -124,10 +133,12 @@ def test_variants_of_corollary_1(change, outcome):
     assert judged("eq-11", change).outcome is outcome
 
 
-def test_a_power_law_claim_runs_no_other_experiment():
-    before = tasks._regressions.cache_info()
+def test_claims_on_the_same_design_share_their_trials(monkeypatch):
     judged("eq-82")
-    assert tasks._regressions.cache_info() == before
+    monkeypatch.delattr(explicit, "over_draws")
+    monkeypatch.delattr(measuring, "simulate")
+    for claim_id in "eq-11", "appendix-h-figure-8", "appendix-h-figure-9":
+        assert judged(claim_id).outcome is Outcome.SUPPORTS
 
 
 def test_a_reversed_observation_is_refuted():
@@ -135,13 +146,3 @@ def test_a_reversed_observation_is_refuted():
     evidence = WITNESS.judge(replace(statement, relation=">"), Run())
     assert evidence.outcome is Outcome.REFUTES
     assert evidence.counterexample
-
-
-def test_the_data_depend_on_the_seed_and_on_nothing_else():
-    def signal(seed):
-        uncached = tasks._regressions.__wrapped__
-        return uncached(Plan("quick", seed), tasks.TWO_LEVELS, 8, np.inf, GAUSSIAN, 1, 4).signal
-
-    first, other, again = signal(0), signal(1), signal(0)
-    assert np.array_equal(first, again)
-    assert not np.allclose(first, other)

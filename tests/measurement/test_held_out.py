@@ -7,7 +7,6 @@ from support.kernel_tasks import power_law
 from eigencheck.measurement.curve import learning_curve
 from eigencheck.measurement.direct import direct_exponents
 from eigencheck.measurement.held_out import NotPositiveDefinite, hold_out
-from eigencheck.measurement.proxy import proxy_exponents
 
 
 @settings(max_examples=15, deadline=None, derandomize=True)
@@ -28,13 +27,6 @@ def test_every_entry_equals_a_separate_solve(points, groups, seed):
             variance = kernel[point, point] - weights @ kernel[train, point]
             assert held.errors[size, place] == pytest.approx(error, rel=1e-8)
             assert held.precisions[size, place] == pytest.approx(1 / variance, rel=1e-8)
-
-
-def test_kappa_at_the_largest_size_is_appendix_bs():
-    kernel, labels = power_law(1.5, 2, 1000)
-    fit = proxy_exponents(kernel, labels)
-    assert fit.kappa[-1] * 999 / 1000 == pytest.approx(1 / np.trace(np.linalg.inv(kernel)), rel=1e-8)
-    assert (fit.alpha, fit.beta) == pytest.approx((1.5, 2), abs=0.08)
 
 
 def test_a_singular_kernel_reports_where_it_broke_down():

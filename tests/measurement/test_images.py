@@ -3,15 +3,15 @@ import pytest
 from support.kernel_tasks import FASHION, needs_fashion, power_law
 
 from eigencheck.claims.catalogue import CLAIMS
-from eigencheck.gpu_checks import images
-from eigencheck.gpu_checks.question import question_of
+from eigencheck.claims.more_is_better import images
+from eigencheck.gpu_checks.judging import with_real_data
 from eigencheck.verification.evidence import Evidence, Kind, Outcome
 from eigencheck.verification.witness import Run
 
 
 def with_images(claim_id, run, outcome=Outcome.SUPPORTS):
     statement = next(claim for claim in CLAIMS if claim.id == claim_id).statements[0]
-    return images.with_images(Evidence(Kind.SIMULATION, outcome, "Simulated."), question_of(statement), run)
+    return with_real_data(Evidence(Kind.SIMULATION, outcome, "Simulated."), statement.experiment, run)
 
 
 def test_sweep_errors_are_those_of_separate_solves():
@@ -43,4 +43,4 @@ def test_without_usable_images_the_evidence_stands(tmp_path):
     assert with_images("eq-3", Run(data=tmp_path)).summary == "Simulated."
     evidence = with_images("eq-82", Run(data=tmp_path))
     assert evidence.outcome is Outcome.SUPPORTS
-    assert "Real images were not used" in evidence.summary
+    assert "Real data were not used" in evidence.summary

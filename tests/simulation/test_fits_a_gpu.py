@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 
 import eigencheck as ec
-from eigencheck.gpu_checks import explicit, tasks
-from eigencheck.gpu_checks.entries import GAUSSIAN
-from eigencheck.gpu_checks.study import Plan
+from eigencheck.claims.extras import mei_montanari
+from eigencheck.claims.more_is_better.figure_6 import FIGURE_6
+from eigencheck.gpu_checks import draws, explicit, functions
+from eigencheck.gpu_checks.draws import Law, Matrix
+from eigencheck.gpu_checks.trials import Plan
 from eigencheck.measurement import myrtle
 from eigencheck.simulation import batch, cluster, devices, host, programs, run
 from eigencheck.simulation.trial import Results
@@ -109,24 +111,40 @@ def test_a_figure_has_few_waits_uploads_and_shapes(monkeypatch, n, k):
     assert gpu.counts[batch.START] < len(SIZES) / 4
 
 
-@pytest.mark.parametrize(("n", "trials"), [(8, 4096), (32, 512), (128, 32)])
-def test_explicit_trials_go_together_and_are_waited_for_once(monkeypatch, n, trials):
-    gpu = CountingGpu()
-    monkeypatch.setattr(explicit, "Device", lambda _: gpu)
-    tasks._regressions.__wrapped__(Plan("paper", 0), tasks.THREE_LEVELS, n, 2.0, GAUSSIAN, 2, trials)
-    ((text, _),) = gpu.lowered.values()
-    assert gpu.counts[explicit.FIT] == gpu.counts["waits"] == 1
-    assert "stablehlo.while" not in text
+def explicit_errors(n, trials):
+    matrices = [Matrix("data", n, 3 * n, Law("heavy-tailed", 7)), Matrix("features", 2 * n, 3 * n, Law())]
+    constants = np.linspace(1, 2, 3 * n), np.ones(3 * n), np.ones((2, 3 * n)), np.arange(4.0)
+    return draws.over_draws(
+        explicit.trial, matrices, constants, trials, Plan(0), twins=(explicit.ITSELF,), edges=()
+    )[0]
+
+
+def test_explicit_trials_are_drawn_on_the_device_and_waited_for_once(monkeypatch):
+    gpu, sizes = CountingGpu(), {8: 4096, 32: 512, 128: 32}
+    monkeypatch.setattr(draws, "Device", lambda _: gpu)
+    for n, trials in sizes.items():
+        explicit_errors(n, trials)
+    assert gpu.counts[draws.SMALL] + gpu.counts[draws.LARGE] == gpu.counts["waits"] == len(sizes)
+    assert gpu.shapes(draws.NORMALS) == gpu.shapes(draws.STUDENT) == 1
+    assert gpu.counts["uploaded"] < 2e6
+    assert gpu.hidden_waits() == 0
 
 
 def test_explicit_trials_are_the_same_in_a_gpus_batches(monkeypatch):
-    def errors():
-        return tasks._regressions.__wrapped__(Plan("quick", 0), tasks.THREE_LEVELS, 64, 2.0, GAUSSIAN, 1, 32)
+    monkeypatch.setattr(draws, "Device", partial(programs.Device, sizes=programs.CPU))
+    apart = explicit_errors(64, 48)
+    monkeypatch.setattr(draws, "Device", partial(programs.Device, sizes=programs.GPU))
+    np.testing.assert_allclose(explicit_errors(64, 48), apart, rtol=1e-9, atol=1e-12)
 
-    monkeypatch.setattr(explicit, "Device", partial(programs.Device, sizes=programs.CPU))
-    apart = errors()
-    monkeypatch.setattr(explicit, "Device", partial(programs.Device, sizes=programs.GPU))
-    np.testing.assert_allclose(errors().signal, apart.signal, rtol=1e-10)
+
+@pytest.mark.parametrize("experiment", [FIGURE_6, mei_montanari.RELU], ids=["figure 6", "sphere"])
+def test_the_papers_own_trials_go_together(monkeypatch, experiment):
+    gpu = CountingGpu()
+    monkeypatch.setattr(functions, "Device", lambda _: gpu)
+    functions.returned.__wrapped__(experiment.trial, experiment.sweep[-1], Plan(0))
+    assert gpu.hidden_waits() == 0
+    assert gpu.shapes(functions.ON_KEYS) == gpu.counts["waits"] == 1
+    assert gpu.counts[functions.ON_KEYS] <= 2
 
 
 @pytest.mark.parametrize("memory", [2e9, 12e9])

@@ -3,8 +3,10 @@
 The formulas are Definition 1 of "The generalization error of random features regression" (arXiv 1908.05355).
 """
 
+from sympy import Eq, Rational, pi
+
 from ...language.claim import Claim, section
-from ...language.experiments import Experiment
+from ...language.experiments import Axis, Chart, Experiment, Trial, growing
 from ...language.extras import chi, psi1, psi2
 from ...language.settings import Range, Region, define
 from ...language.statements import Estimate, Identity, Limit
@@ -34,6 +36,7 @@ from ..more_is_better.appendix_f_spheres import (
     scaled_q,
     scaled_z,
 )
+from .relu_sphere import relu_errors
 
 Z = declare("linearity", "Z", "μ₁/μ>c, which they call ζ²", "Z", positive=True)
 xi2 = declare("xi2", r"\xi^2", "−ψ₁δ/μ>c, the square of their ξ")
@@ -104,14 +107,50 @@ _IN_THE_LIMIT = Region(
         }
     ),
 )
-_RELU = Experiment(
-    name="relu-sphere",
-    symbols=(psi1, psi2, chi, mu1, high_mu, p1, high_p, noise),
+_RELU_POWERS = {mu1: Rational(1, 4), high_mu: Rational(1, 4) - 1 / (2 * pi)}
+# Their two equations give their ridge λ explicitly from χ. So χ is swept, at λ = 0.01, 0.03, 0.1, 0.3 and 1.
+_SHIFT = chi + Z * chi / (1 - Z * chi)
+_PENALTY = (-high_mu * (psi1 + _SHIFT) * (psi2 + _SHIFT) / (chi * psi1 * psi2)).xreplace(dict(_LINEARITY))
+_SHAPES = {
+    psi2: (3,) * 5 + (1,) * 5,
+    chi: (-0.8803, -0.6354, -0.3657, -0.1848, -0.07344, -0.397, -0.3345, -0.2339, -0.1396, -0.06385),
+}
+# Their risk is linear in p>c, so it has a value for a linear target too.
+_nonlinear = declare("nonlinear", r"p_{>1}", "non-linear power of the target", nonnegative=True)
+_AXES = {psi1: 2}, {p1: (1, 1), _nonlinear: (0, 0.25), noise: (0, 0.5)}, _SHAPES
+_OF_POWERS = [declare(f"of_{name}", rf"e_{{\mathrm{{{name}}}}}", "") for name in ("linear", "even", "noise")]
+RELU = Experiment(
+    design=Trial(
+        relu_errors,
+        returns=_OF_POWERS,
+        shapes={"d": d, "k": psi1 * d, "most": max(_SHAPES[psi2]) * d},
+        numbers={"n": psi2 * d, "ridge": (psi1 * psi2 * d * _PENALTY).xreplace(_RELU_POWERS)},
+        name="ReLU features on the sphere",
+    ),
+    sweep=growing(d, {6: 512, 24: 64, 96: 32}, *_AXES),
+    paper_sweep=growing(d, {6: 4096, 24: 1024, 96: 256, 384: 32}, *_AXES),
+    measures={mse_test: p1 * _OF_POWERS[0] + high_p * _OF_POWERS[1] + noise * _OF_POWERS[2]},
+    tolerance=0.06,
+    rival=RISK.xreplace({psi1: psi2, psi2: psi1}),
+    charts=[
+        Chart(
+            f"A {target} target, d = {{d}}",
+            _PENALTY,
+            Axis("their ridge λ", "log"),
+            Axis("test error"),
+            "k = {psi1}d, n = {psi2}d",
+            where,
+        )
+        for target, where in (("linear", Eq(noise, 0)), ("noisy, non-linear", noise > 0))
+    ],
+    definitions=_LINEARITY + define(_RELU_POWERS | {high_p: _nonlinear}),
+    method="Ridge regressions on ReLU features, with exact test errors. The size is the dimension d. "
+    "A target is one coordinate, with or without a multiple of its absolute value. "
+    "Mei and Montanari's own equations tie the ridge to χ.",
     conditions=(
         "ReLU features, with data and weights uniform on a sphere",
         "n/d and k/d are fixed, and d is large",
     ),
-    definitions=_LINEARITY,
 )
 _NOT_COMPARED = (
     "Their formulas were restated without their paper at hand, and have not been compared with its text."
@@ -148,7 +187,7 @@ CLAIMS = section(
     Claim(
         "extra-relu-sphere",
         "That risk is the test error of ReLU features on the sphere",
-        [Estimate(mse_test, RISK, _RELU)],
+        [Estimate(mse_test, RISK, RELU)],
         depends_on=["extra-mei-montanari"],
     ),
 )

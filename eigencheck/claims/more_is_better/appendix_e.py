@@ -26,6 +26,7 @@ from ...language.symbols import (
     z,
 )
 from ..estimates import EQ_2, EQ_4, KERNEL, Q, kernel, random_features
+from .appendix_e_experiments import FEATURE_TRACE, explicit_errors, resolvent
 from .sections_1_to_4 import MATRICES, full_kernel, sampled_kernel
 
 # Once the features are drawn, Λ̃ is one more spectrum for kernel regression.
@@ -54,7 +55,7 @@ def _kernel_estimate(eigenvalue: Expr, power: Expr) -> Expr:
 
 def _resolvent(number: int, title: str, of: Expr, printed: Expr, derived: Expr, uses: list[str]) -> Claim:
     """One of equations 27 to 30: an estimate of E `of`, which the paper derives as `derived`."""
-    statements = [Estimate(FeatureMean(of), printed, _ANY), Identity(derived, printed, _ANY)]
+    statements = [Estimate(FeatureMean(of), printed, _ANY, resolvent(of)), Identity(derived, printed, _ANY)]
     readings = [_ON_THE_DIAGONAL, "The second line is the step by which the text derives it."]
     return Claim(f"eq-{number}", title, statements, depends_on=uses, readings=readings)
 
@@ -152,14 +153,17 @@ CLAIMS = section(
     Claim(
         "eq-23",
         "The test error, given the features",
-        [Estimate(mse_test, EQ_23, GIVEN_FEATURES), Identity(test, EQ_23, GIVEN_FEATURES)],
+        [
+            Estimate(mse_test, EQ_23, GIVEN_FEATURES, explicit_errors(mse_test, fixed=True)),
+            Identity(test, EQ_23, GIVEN_FEATURES),
+        ],
         depends_on=["eq-15", "eq-22"],
         readings=[_AS_SUMS],
     ),
     Claim(
         "eq-24",
         "The train error, given the features",
-        [Estimate(mse_train, EQ_4, GIVEN_FEATURES)],
+        [Estimate(mse_train, EQ_4, GIVEN_FEATURES, explicit_errors(mse_train, fixed=True))],
         depends_on=["eq-16", "eq-23"],
     ),
     Claim(
@@ -171,7 +175,7 @@ CLAIMS = section(
     Claim(
         "eq-26",
         "The mean resolvent of Λ̃",
-        [Estimate(FeatureMean(_LEARNED), EQ_26, _ANY)],
+        [Estimate(FeatureMean(_LEARNED), EQ_26, _ANY, resolvent(_LEARNED))],
         depends_on=["eq-21", "eq-25", "assumption-a"],
         readings=[_ON_THE_DIAGONAL],
     ),
@@ -214,7 +218,7 @@ CLAIMS = section(
     Claim(
         "appendix-e-trace-estimate",
         "κ can be read from the random-feature kernel matrix",
-        [Estimate(inverse_trace, kappa, random_features(ridgeless=True, side="wide"))],
+        [Estimate(inverse_trace, kappa, random_features(ridgeless=True, side="wide"), FEATURE_TRACE)],
         depends_on=["eq-2"],
         readings=["The ridge is zero, as where Section 5.1 states this, and k > n, or no inverse exists."],
     ),

@@ -27,9 +27,11 @@ from ...language.symbols import (
 )
 from ..estimates import BRACKET, EQ_42, RANDOM_FEATURES, kernel, random_features
 from .appendix_e import GIVEN_FEATURES
+from .appendix_e_experiments import MEAN_PREDICTOR, MEAN_PREDICTOR_GIVEN_FEATURES, SPLITS, resolvent
 
 D = declare("D", "D", "kκδ + (z − q)(kκ² + γδ)", positive=True)
 
+_LEARNED = realised_lam / (realised_lam + kappa)
 _ANY = random_features()
 _WITH_D = random_features(
     definitions=RANDOM_FEATURES + define({D: k * kappa * delta + (z - q) * (k * kappa**2 + gamma * delta)})
@@ -78,20 +80,20 @@ CLAIMS = section(
     Claim(
         "eq-38",
         "The estimate of the bias over data sets",
-        [Estimate(measured_data_bias, BRACKET, _ANY)],
+        [Estimate(measured_data_bias, BRACKET, _ANY, SPLITS[measured_data_bias])],
         depends_on=["eq-15", "eq-30", "eq-31", "eq-34"],
     ),
     Claim(
         "eq-39",
         "The estimate of the variance over data sets",
-        [Estimate(measured_data_variance, test - data_bias, _ANY)],
+        [Estimate(measured_data_variance, test - data_bias, _ANY, SPLITS[measured_data_variance])],
         depends_on=["eq-3", "eq-35", "eq-38"],
         readings=["The bias that is subtracted is its estimate, equation 38."],
     ),
     Claim(
         "eq-40",
         "The mean predictor, given the features",
-        [Estimate(mean_coefficient, realised_lam / (realised_lam + kappa), GIVEN_FEATURES)],
+        [Estimate(mean_coefficient, _LEARNED, GIVEN_FEATURES, MEAN_PREDICTOR_GIVEN_FEATURES)],
         depends_on=["eq-22"],
         readings=[_AS_AN_ESTIMATE, "It is written in the eigenbasis of Λ̃."],
     ),
@@ -99,8 +101,8 @@ CLAIMS = section(
         "eq-41",
         "The mean predictor",
         [
-            Estimate(mean_coefficient, lam / (lam + gamma), _ANY),
-            Estimate(FeatureMean(realised_lam / (realised_lam + kappa)), lam / (lam + gamma), _ANY),
+            Estimate(mean_coefficient, lam / (lam + gamma), _ANY, MEAN_PREDICTOR),
+            Estimate(FeatureMean(_LEARNED), lam / (lam + gamma), _ANY, resolvent(_LEARNED)),
         ],
         depends_on=["eq-26", "eq-40"],
         readings=[
@@ -111,13 +113,13 @@ CLAIMS = section(
     Claim(
         "eq-42",
         "The estimate of the bias over data and features",
-        [Estimate(measured_full_bias, EQ_42, _ANY)],
+        [Estimate(measured_full_bias, EQ_42, _ANY, SPLITS[measured_full_bias])],
         depends_on=["eq-36", "eq-41"],
     ),
     Claim(
         "eq-43",
         "The estimate of the variance over data and features",
-        [Estimate(measured_full_variance, test - full_bias, _ANY)],
+        [Estimate(measured_full_variance, test - full_bias, _ANY, SPLITS[measured_full_variance])],
         depends_on=["eq-3", "eq-37", "eq-42"],
         readings=["The bias that is subtracted is its estimate, equation 42."],
     ),

@@ -23,6 +23,7 @@ from ...language.symbols import (
 )
 from ..estimates import kernel, power_law
 from .appendix_i_sums import AT_THE_POLE, EQ_73, EQ_74, LEARNED, TWO_SIDED, Z_CONSTANT
+from .power_law_experiments import LEMMA_10
 
 EQ_77 = (
     pi**beta
@@ -188,7 +189,7 @@ CLAIMS = (
         Claim(
             "eq-82",
             "The risk in terms of the fitting ratio",
-            [Expansion(test, EQ_82, _FIXED_RATIO, n**-beta + n ** (-2 * alpha))],
+            [Expansion(test, EQ_82, _FIXED_RATIO, n**-beta + n ** (-2 * alpha), experiment=LEMMA_10)],
             depends_on=["eq-81", "lemma-4"],
             readings=[TWO_SIDED, AT_THE_POLE],
         ),

@@ -25,7 +25,8 @@ from ...language.symbols import (
     v2,
 )
 from ...language.typesetting import latex
-from ..estimates import EQ_4, EQ_66, EQ_67, EQ_68, EQ_71, kernel, power_law
+from ..estimates import EQ_4, EQ_66, EQ_67, EQ_68, EQ_71, WRONG_ERRORS, kernel, power_law
+from ..proportional import errors
 
 index = declare("index", "i", "a mode's index, as a real number", positive=True)
 summand = declare("summand", "s", "equation 74's summand on an exact power law")
@@ -71,6 +72,7 @@ def _between_integrals(share: Expr) -> list[Inequality]:
 
 _PEAKED = _with_beta_between(1, 2 * alpha)
 _FALLING = _with_beta_between(2 * alpha, 2 * alpha + 1)
+_OF_THE_RATIO = errors(WRONG_ERRORS, kernel=True, quantity="fitting ratio")
 
 CLAIMS = section(
     "paper",
@@ -104,7 +106,7 @@ CLAIMS = section(
         "The fitting ratio",
         [
             Identity(fitting_ratio, delta**2 / (n**2 * kappa**2), kernel()),
-            Estimate(mse_train / mse_test, delta**2 / (n**2 * kappa**2), kernel()),
+            Estimate(mse_train / mse_test, delta**2 / (n**2 * kappa**2), kernel(), _OF_THE_RATIO),
         ],
         depends_on=["eq-69"],
     ),

@@ -23,6 +23,8 @@ from ...language.symbols import (
     test,
 )
 from ..estimates import FINITE_RANK, kernel, power_law
+from .appendix_e_experiments import KERNEL_TRACE
+from .power_law_experiments import COROLLARY_1
 
 EQ_9 = alpha - beta - (alpha - 1) * beta * r + alpha * (alpha - 1) * (1 - r) ** beta * relative_noise
 EQ_11 = (beta - alpha) / (alpha * (alpha - 1))
@@ -106,7 +108,7 @@ CLAIMS = section(
     Claim(
         "eq-11",
         "When interpolation is best",
-        [Threshold(critical_noise, EQ_11, _BEST)],
+        [Threshold(critical_noise, EQ_11, _BEST, experiment=COROLLARY_1)],
         depends_on=["theorem-2"],
     ),
     Claim("corollary-1", "The noise below which interpolation is best", parts=["eq-11"]),
@@ -167,7 +169,7 @@ CLAIMS = section(
     Claim(
         "section-5-trace-estimate",
         "κ can be read from the kernel matrix",
-        [Estimate(inverse_trace, kappa, kernel(ridgeless=True))],
+        [Estimate(inverse_trace, kappa, kernel(ridgeless=True), KERNEL_TRACE)],
         depends_on=["eq-65"],
     ),
     Claim(

@@ -25,6 +25,7 @@ from ...language.symbols import (
     v2,
 )
 from ..estimates import KERNEL, kernel
+from .experiments import OF_BIAS, OF_VARIANCE
 
 post_bias = declare("post_bias", r"\mathscr{B}", "the post's predicted bias")
 post_variance = declare("post_variance", r"\mathscr{V}", "the post's predicted variance")
@@ -79,9 +80,7 @@ CLAIMS = section(
         "The predicted bias",
         [
             Identity(test - noise * overfitting, BIAS, _ANY),
-            Estimate(measured_post_bias, BIAS, _ANY),
-            Estimate(measured_post_bias, BIAS, _ANY, "rademacher"),
-            Estimate(measured_post_bias, BIAS, _ANY, "heavy-tailed"),
+            *(Estimate(measured_post_bias, BIAS, _ANY, each) for each in OF_BIAS),
         ],
         depends_on=["post-c0"],
         readings=[
@@ -94,9 +93,7 @@ CLAIMS = section(
         "The predicted variance, with the c₀ that the post adds",
         [
             Identity(noise * (overfitting - 1), VARIANCE, _ANY),
-            Estimate(measured_post_variance, VARIANCE, _ANY),
-            Estimate(measured_post_variance, VARIANCE, _ANY, "rademacher"),
-            Estimate(measured_post_variance, VARIANCE, _ANY, "heavy-tailed"),
+            *(Estimate(measured_post_variance, VARIANCE, _ANY, each) for each in OF_VARIANCE),
         ],
         depends_on=["post-c0"],
         readings=[
@@ -110,7 +107,7 @@ CLAIMS = section(
         "The variance needs the factor c₀, which the post suspects was left out of its source",
         [
             Identity((overfitting - 1) / (aspect * RATIO), c0, _ANY),
-            Estimate(measured_post_variance, VARIANCE, _ANY),
+            Estimate(measured_post_variance, VARIANCE, _ANY, OF_VARIANCE[0]),
         ],
         depends_on=["post-variance"],
         readings=[

@@ -4,29 +4,24 @@ Real images are not the Gaussian model, so these panels show how far its results
 agree, and never change an outcome.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from eigencheck.errors import InputError
-from eigencheck.language import symbols as s
-from eigencheck.measurement.datasets import Dataset, read_dataset
-from eigencheck.measurement.kernels import kernel_matrix, relu_features
-from eigencheck.measurement.labels import targets_from
-from eigencheck.measurement.measure import measure
-from eigencheck.measurement.plotting import direct_plots, exponent_plots, sweep_plot
-from eigencheck.measurement.threads import threads_for
-from eigencheck.plots import Axis, Curves, Series
-from eigencheck.simulation.host import one_blas_thread
-from eigencheck.theory.arguments import Floats
-from eigencheck.verification.evidence import Evidence, Step, Table
-from eigencheck.verification.witness import Profile, Run
-
-from .display import percent, rounded
-from .question import Question
+from ...errors import InputError
+from ...measurement.datasets import Dataset, read_dataset
+from ...measurement.kernels import kernel_matrix, relu_features
+from ...measurement.labels import targets_from
+from ...measurement.measure import measure
+from ...measurement.plotting import direct_plots, exponent_plots, sweep_plot
+from ...measurement.threads import threads_for
+from ...plots import Axis, Curves, Series, percent, rounded
+from ...simulation.host import one_blas_thread
+from ...theory.arguments import Floats
+from ...verification.evidence import Illustration, Table
+from ...verification.witness import Profile
 
 # Agreement is counted against these. The first is wider, since those estimates are scaled to no point.
 FEATURES_TOLERANCE, LEMMA_TOLERANCE = 0.1, 0.05
@@ -47,50 +42,14 @@ class Sizes:
 SIZES = {"quick": Sizes(2000, 2048, 16), "paper": Sizes(4000, 8192, 45)}
 
 
-@dataclass(frozen=True)
-class Panels:
-    finding: str
-    method: str = ""
-    tables: Sequence[Table] = ()
-    plots: Sequence[Curves] = ()
-
-
-def with_images(evidence: Evidence, question: Question | None, run: Run) -> Evidence:
-    if run.data is None or run.brief or question is None:
-        return evidence
-    try:
-        found = _panels_for(question, run.data, run.profile, run.seed)
-    except InputError as error:
-        found = [Panels(f"Real images were not used: {error}.")]
-    for panels in found:
-        evidence = replace(
-            evidence,
-            summary=f"{evidence.summary} {panels.finding}",
-            steps=[*evidence.steps, Step(panels.method)] if panels.method else evidence.steps,
-            tables=[*evidence.tables, *panels.tables],
-            plots=[*evidence.plots, *panels.plots],
-        )
-    return evidence
-
-
-def _panels_for(question: Question, folder: Path, profile: Profile, seed: int) -> list[Panels]:
-    if question.experiment == "lemma-10":
-        return _lemma_panels(folder, profile, seed)
-    # Assumption A has a pair of statements for each law of entries. The images go with the first pair.
-    if question.experiment == "universality" and question.entries == "rademacher":
-        test, train = _feature_panels(folder, profile, seed)
-        return [test if question.lhs == s.mse_test else train]
-    return []
-
-
 @cache
-def _feature_panels(folder: Path, profile: Profile, seed: int) -> tuple[Panels, Panels]:
+def feature_panels(folder: Path, profile: Profile, seed: int) -> tuple[Illustration, Illustration]:
     sizes = SIZES[profile]
     return random_features(read_dataset(folder).sampled(sizes.points, seed).standardised(), sizes, seed)
 
 
 @cache
-def _lemma_panels(folder: Path, profile: Profile, seed: int) -> list[Panels]:
+def lemma_panels(folder: Path, profile: Profile, seed: int) -> list[Illustration]:
     data = read_dataset(folder).sampled(SIZES[profile].points, seed)
     panels = [ridge_sweeps(data.standardised(), "ntk", seed)]
     if profile == "paper":
@@ -99,7 +58,7 @@ def _lemma_panels(folder: Path, profile: Profile, seed: int) -> list[Panels]:
     return panels
 
 
-def random_features(data: Dataset, sizes: Sizes, seed: int) -> tuple[Panels, Panels]:
+def random_features(data: Dataset, sizes: Sizes, seed: int) -> tuple[Illustration, Illustration]:
     """Figure 1, for test and for train error: random ReLU features against equations 3 and 4."""
     if len(data.labels) < N + TEST_POINTS:
         raise InputError(f"{data.name} has {len(data.labels)} images, and {N + TEST_POINTS} are needed")
@@ -118,7 +77,7 @@ def random_features(data: Dataset, sizes: Sizes, seed: int) -> tuple[Panels, Pan
         f"{len(signs):,} images. A gap is a share of the test error, since the train error can be near 0."
     )
 
-    def panels(part: int, name: str, estimate: Floats) -> Panels:
+    def panels(part: int, name: str, estimate: Floats) -> Illustration:
         gaps = abs(means[part] - estimate) / means[0]
         series = []
         for column, ridge in enumerate(FEATURE_RIDGES):
@@ -132,7 +91,7 @@ def random_features(data: Dataset, sizes: Sizes, seed: int) -> tuple[Panels, Pan
         finding = (
             f"With random ReLU features on {data.name}, the {name} {_agreement(gaps, FEATURES_TOLERANCE)}."
         )
-        return Panels(finding, method, plots=[plot])
+        return Illustration(finding, method, plots=[plot])
 
     return panels(0, "test error", forecast.test), panels(1, "train error", forecast.train)
 
@@ -150,7 +109,7 @@ def _feature_trial(images: Floats, signs: Floats, counts: Floats, random: np.ran
     return errors
 
 
-def ridge_sweeps(data: Dataset, kernel_name: str, seed: int) -> Panels:
+def ridge_sweeps(data: Dataset, kernel_name: str, seed: int) -> Illustration:
     """Figure 5's exponents, then Figures 2 and 7: Lemma 10 against a sweep of the ridge at each noise."""
     kernel = kernel_matrix(kernel_name, data.points)
     result = measure(kernel, data.labels, noise=0, seed=seed)
@@ -159,7 +118,7 @@ def ridge_sweeps(data: Dataset, kernel_name: str, seed: int) -> Panels:
     plots = exponent_plots(result) + (direct_plots(result, result.direct) if result.direct else [])
     plots = [replace(plot, title=f"Figure 5, {kernel_name}: {plot.title}") for plot in plots]
     if result.interpolation is None:
-        return Panels(f"Lemma 10 does not apply to {name}. {' '.join(result.notes)}", plots=plots)
+        return Illustration(f"Lemma 10 does not apply to {name}. {' '.join(result.notes)}", plots=plots)
 
     ridges = len(kernel) * result.curve.kappa[-1] * np.geomspace(1e-2, 1e3, 31)
     test, train = sweep_errors(kernel, targets_from(data.labels)[0], ridges, seed)
@@ -191,7 +150,7 @@ def ridge_sweeps(data: Dataset, kernel_name: str, seed: int) -> Panels:
     ]
     columns = f"Added σ²_rel ({kernel_name})", "Worst gap", "Best fitting ratio", "By Theorem 2"
     agreement = _agreement(np.concatenate([fit.gaps for fit in fits]), LEMMA_TOLERANCE)
-    return Panels(
+    return Illustration(
         f"On {name}, α = {result.alpha:.2f} and β = {result.beta:.2f}, and the test error {agreement}.",
         f"{name}: leave-one-out errors on one-hot labels, with noise added and the total power kept. As in "
         "Appendix D, the lemma is scaled to agree at the smallest ridge.",
