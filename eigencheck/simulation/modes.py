@@ -1,4 +1,4 @@
-"""The coordinates that a regression works in, and Gaussian vectors drawn in them.
+"""The coordinates that a regression works in.
 
 Modes of one level are interchangeable, so the t-th vector drawn can be rotated to have t normal entries
 in that level and then one χ entry (Bartlett's construction). A level thus needs one coordinate for each
@@ -20,18 +20,6 @@ class Modes(NamedTuple):
     leading: int  # How many come before the rest.
     birth: Indices  # For each of the rest, the vector that first reaches it.
     freedom: Floats  # And the degrees of freedom of that vector's entry.
-
-    def draw(self, random: np.random.Generator, first: int, out: Floats) -> None:
-        """Fill `out`, of shape (trials, vectors, modes), with Gaussian vectors number `first` and on."""
-        trials, vectors, _ = out.shape
-        for trial in out:
-            random.standard_normal(out=trial)
-        low, high = np.searchsorted(self.birth, [first, first + vectors])
-        rest = out[:, :, self.leading :]
-        rest[:, :, high:] = 0
-        born, birth = np.arange(low, high), self.birth[low:high] - first
-        rest[:, :, low:high] *= birth < np.arange(vectors)[:, None]
-        rest[:, birth, born] = np.sqrt(random.chisquare(self.freedom[born], (trials, born.size)))
 
 
 def mode_count(levels: Levels, vectors: int) -> int:

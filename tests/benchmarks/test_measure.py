@@ -10,12 +10,12 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
+from support.drawn_kernel import draw_kernel
 from support.kernel_tasks import fashion, inside, needs_fashion, residuals
 
 import eigencheck as ec
 from eigencheck.measurement.curve import learning_curve
 from eigencheck.measurement.held_out import hold_out
-from eigencheck.simulation.kernel import draw_kernel
 
 M = 4000
 CORNERS = [(1.1, 1.2), (1.1, 2.5), (3, 1.2), (3, 2.5)]

@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pytest
 from scipy import stats
+from support.drawn_kernel import draw_kernel
 from support.plain_regression import explicit_modes, plain_trials
 
 import eigencheck as ec
 from eigencheck.simulation import regression
-from eigencheck.simulation.kernel import draw_kernel
 
 TRIALS = 2000
 # About 100 comparisons are made, so a new seed fails one of them about once in 1,000 runs.

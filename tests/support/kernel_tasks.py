@@ -9,7 +9,7 @@ import scipy.linalg
 
 import eigencheck as ec
 from eigencheck.measurement.datasets import read_dataset
-from eigencheck.simulation.kernel import draw_kernel
+from support.drawn_kernel import draw_kernel
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 MEASUREMENTS = Path(__file__).parents[3] / "shared" / "measurements"
