@@ -1,6 +1,7 @@
 """How typed statements and their `given` are read. No witness runs here."""
 
 import contextlib
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +11,7 @@ from sympy import Abs, E, Eq, Ge, Gt, Lt, Ne, Rational, S, Symbol, log, oo, sqrt
 from eigencheck.checking import statement
 from eigencheck.errors import InputError
 from eigencheck.language import symbols as s
+from eigencheck.language.either_sign import EitherSign
 from eigencheck.language.settings import Order, Range, Region
 from eigencheck.language.statements import Equivalence, Expansion, Growth, Identity, Inequality, Limit
 
@@ -32,12 +34,13 @@ POSITIVE = Region((Range(x),))
         ("x = 1 - O(1/x)", Expansion(x, 1, LARGE_X, 1 / x)),
         ("x <= 1 + O(1/x)", Inequality(x, 1, LARGE_X, "<=", 1 / x)),
         ("x = 1 + o(x^2)", Growth(x - 1, x**2, LARGE_X, "o")),
-        ("x = 1 + Θ(x)", Growth(Abs(x - 1), Abs(x), LARGE_X, "Theta")),
-        ("x = Omega(1)", Growth(Abs(x), 1, LARGE_X, "Omega")),
+        ("x = 1 + Θ(x)", EitherSign(x - 1, x, LARGE_X, "Theta")),
+        ("x = Omega(1)", EitherSign(x, 1, LARGE_X, "Omega")),
     ],
 )
 def test_each_relation_gives_its_kind(text, expected):
-    assert statement(text, "x > 3, x -> oo" if expected.is_asymptotic else "x > 0") == expected
+    read = statement(text, "x > 3, x -> oo" if expected.is_asymptotic else "x > 0")
+    assert replace(read, presumes=()) == expected
 
 
 def test_a_relation_inside_a_case_belongs_to_its_side():

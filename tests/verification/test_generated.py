@@ -35,7 +35,7 @@ def test_the_sample_has_every_family_and_every_kind_of_statement():
     assert {case.family for case in cases} == {*generated.FAMILIES}
     statements = [read(*each) if isinstance(each, Typed) else each for _, _, each in cases]
     exact = {"Identity", "Inequality", "Threshold"}
-    asymptotic = {"Expansion", "Limit", "Equivalence", "Growth", "Proportion", "Stationarity"}
+    asymptotic = {"Expansion", "Limit", "Equivalence", "Growth", "EitherSign", "Proportion", "Stationarity"}
     assert {type(each).__name__ for each in statements} == exact | asymptotic
     settings = {"Region", "Spectra", "MoreOfBoth", "PowerLaw", "Sphere", "Matrices"}
     assert {type(each.setting).__name__ for each in statements} == settings
