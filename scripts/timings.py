@@ -56,6 +56,7 @@ COMMANDS = [
     "--help",
     "list",
     "show lemma-10",
+    "check x^2+1>x --given x>0",
     "try eq-31 k/(k-q)",
     "try eq-72 pi/(alpha*sin(pi/alpha))*kappa^(-1/alpha)",
     "try eq-82 1",
