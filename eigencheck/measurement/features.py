@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ TREATMENTS = {
     "index": "left out {} (an index)",
     "copy": "left out {} (the labels)",
 }
-NAMES_SHOWN, MONTHS = 6, 12
+NAMES_SHOWN, MONTHS, LONGEST_CODE = 6, 12, 2
 DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.]"
 
 
@@ -190,7 +191,15 @@ def _with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_text(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.astype(str).mask(frame.isna(), "")
+    return frame.astype(str).mask(frame.isna(), "").apply(_in_one_spelling)
+
+
+def _in_one_spelling(column: pd.Series) -> pd.Series:
+    """Rome, ROME and "Rome." are one category. Short codes, such as Aa and aa, may differ by case alone."""
+    names = {name: normalize("NFKC", name).strip() for name in column.unique()}
+    return column.map(
+        {name: x.casefold().removesuffix(".") if len(x) > LONGEST_CODE else x for name, x in names.items()}
+    )
 
 
 def _require_columns(frame: pd.DataFrame, names: Collection[Hashable]) -> None:

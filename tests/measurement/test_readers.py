@@ -524,3 +524,11 @@ def test_only_trials_are_averaged(tmp_path, columns, is_one_series):
     else:
         with pytest.raises(InputError, match="holds 2 series"):
             read_curve(tmp_path / "c.csv")
+
+
+def test_a_category_is_one_however_it_is_spelt():
+    clean = pd.DataFrame({"city": ["Rome", "Oslo"] * 6, "genotype": ["AA", "Aa", "aa"] * 4})
+    typed = clean.assign(city=["ROME", "Oslo.", "Ｒｏｍｅ", "oslo", *clean.city[4:]])
+    points = encode(clean, labels := np.sqrt(np.arange(12))).points
+    assert points.shape == (12, 5)
+    assert encode(typed, labels).points == pytest.approx(points)
