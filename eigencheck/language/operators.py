@@ -2,9 +2,12 @@
 
 from typing import Any
 
-from sympy import Expr, Symbol, Tuple, sympify
+from sympy import Expr, Piecewise, Symbol, Tuple, ceiling, floor, sign, sympify
 
 from .symbols import MODE_SYMBOLS, r
+
+#: SymPy's functions that are not continuous.
+JUMPS = (Piecewise, sign, floor, ceiling)
 
 
 class Operator(Expr):

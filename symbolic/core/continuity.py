@@ -5,13 +5,13 @@ from contextlib import suppress
 import sympy
 from sympy import Add, Expr, Symbol
 
+from eigencheck.language.operators import JUMPS
+
 from .domain import Domain
 from .forms import Form
 from .growth import LARGE, PHASES, Scale
 from .signs import NONZERO, ZERO
 from .stops import Singular, Split, Undefined, Unknown
-
-_JUMPS = (sympy.Piecewise, sympy.sign, sympy.floor, sympy.ceiling)
 
 
 def require_isolated_zeros(divisor: Expr, domain: Domain) -> None:
@@ -67,7 +67,7 @@ def _is_singular(expr: Expr, domain: Domain) -> bool:
 def _limit_onto(expr: Expr, domain: Domain, wider: Domain) -> Form:
     """As the symbol that was solved last nears its value, from each side that the wider domain has."""
     symbol, place = list(domain.solved.items())[-1]
-    if symbol.is_integer or any(each.has(*domain.solved) for each in expr.atoms(*_JUMPS)):
+    if symbol.is_integer or any(each.has(*domain.solved) for each in expr.atoms(*JUMPS)):
         raise Singular("it has no value at a point, and no limit is known there")
     sides = wider.signs(wider.value(symbol) - wider.value(place)) - ZERO or NONZERO
     paths = [_moved(expr, domain, symbol, place + side / LARGE) for side in sides]

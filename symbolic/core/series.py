@@ -5,7 +5,7 @@ and then the domain is split.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cmp_to_key
@@ -163,14 +163,18 @@ class Arithmetic:
                 kept = [*(other for other in kept if not self.is_within(other, [monomial])), monomial]
         return kept
 
+    def fastest(self, monomials: Collection[Monomial]) -> tuple[Monomial, list[Monomial]]:
+        """One that none outgrows, and all that grow as it does."""
+        top, *rivals = self.largest(monomials)
+        for rival in rivals:
+            top = rival if self.growth(rival / top) > 0 else top
+        return top, [each for each in monomials if each == top or self.growth(each / top) == 0]
+
     def leading(self, series: Series) -> tuple[Monomial, Form] | None:
         """The term beside which all else vanishes. It is nowhere zero. None if the series is exactly 0."""
         terms = dict(series.terms)
         while terms:
-            top, *rivals = self.largest(terms)
-            for rival in rivals:
-                top = rival if self.growth(rival / top) > 0 else top
-            alike = [each for each in terms if each == top or self.growth(each / top) == 0]
+            top, alike = self.fastest(terms)
             coefficient = sum((terms.pop(each) for each in alike), Form.of(0))
             if any(self.growth(error / top) >= 0 for error in series.errors):
                 break

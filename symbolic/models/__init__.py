@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sympy import Abs, Max, Min, Piecewise, ceiling, floor, sign
 
 from eigencheck.language import extras, settings
-from eigencheck.language.operators import Slope
+from eigencheck.language.operators import JUMPS, Slope
 from eigencheck.language.statements import Statement
 
 from ..core.stops import Unknown

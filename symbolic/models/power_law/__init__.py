@@ -32,7 +32,7 @@ from sympy import (
 
 from eigencheck.language import symbols as s
 from eigencheck.language.extras import ExactPowerLaw, ExactSums
-from eigencheck.language.operators import ModeSum, RootOrZero, Slope
+from eigencheck.language.operators import JUMPS, ModeSum, RootOrZero, Slope
 from eigencheck.language.settings import Order, PowerLaw
 from eigencheck.language.statements import Statement, Threshold
 from eigencheck.language.typesetting import plain
@@ -144,7 +144,7 @@ def _cases(statement: Statement, task: Task) -> Iterator[Case]:
 
 
 def _jumps_in(formula: Any) -> list[Expr]:
-    return [*formula.atoms(sign, floor, ceiling, Piecewise), *(each.exp for each in formula.atoms(Pow))]
+    return [*formula.atoms(*JUMPS), *(each.exp for each in formula.atoms(Pow))]
 
 
 def _at_optima(statement: Statement, task: Task, noise: dict[Expr, Expr], motion: Motion) -> Iterator[Case]:

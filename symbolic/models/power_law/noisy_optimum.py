@@ -122,13 +122,10 @@ def _leading_coefficient(expr: Expr, scale: Scale) -> Form:
         series = deeper.expand(expr)
         if not series.terms:
             raise TooShallow("the terms that are known cancel")
-        top, *rivals = deeper.largest(series.terms)
-        for rival in rivals:
-            top = rival if deeper.growth(rival / top) > 0 else top
+        top, alike = deeper.fastest(series.terms)
         if any(deeper.growth(error / top) >= 0 for error in series.errors):
             raise TooShallow("the terms that are known cancel")
-        alike = (value for each, value in series.terms.items() if deeper.growth(each / top) == 0)
-        return deeper.domain.algebra.reduced(sum(alike, Form.of(0)))
+        return deeper.domain.algebra.reduced(sum((series.terms[each] for each in alike), Form.of(0)))
 
     return scale.deepening(attempt)
 

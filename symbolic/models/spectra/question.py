@@ -6,7 +6,7 @@ from typing import Any
 
 from sympy import Add, Expr, S
 
-from eigencheck.language.operators import ModeSum, Slope
+from eigencheck.language.operators import JUMPS, ModeSum, Slope
 from eigencheck.language.settings import Spectra
 from eigencheck.language.statements import Statement
 from eigencheck.language.symbols import best_test, delta, gamma, kappa, lam, n, noise, test, v2
@@ -15,7 +15,7 @@ from eigencheck.verification.evidence import Step
 from ...case import formulas_of
 from ...core.stops import Unknown
 from ...display import step
-from .slopes import JUMPS, MODE, motion_of, smoothness, without_slopes
+from .slopes import MODE, motion_of, smoothness, without_slopes
 from .sums import SUMS, in_basic_sums
 
 _LONGEST_SHOWN = 60

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-import sympy
 from sympy import Add, Dummy, Expr, Ge, Matrix, Ne, S, Symbol
 
 from eigencheck.language.operators import ModeSum, Slope
@@ -15,7 +14,6 @@ from ...core.stops import Unknown
 
 MODE = (lam, v2)
 LEARNED = ModeSum(lam / (lam + gamma))
-JUMPS = (sympy.sign, sympy.floor, sympy.ceiling, sympy.Piecewise)
 
 
 def equations(kernel: bool) -> list[Expr]:
