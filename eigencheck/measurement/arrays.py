@@ -77,13 +77,15 @@ def read_points(
         if not points.ndim:
             raise InputError(f"{path} holds one number, but needs a row for each point")
         return points, read_labels(labels, points.shape[0], path)
-    table = _beside_labels(path, labels)
+    table = read_table(path)
+    labelled = None if is_numpy(labels) else read_table(labels)
+    table = _beside_labels(table, path, labelled, labels)
     kept = [_column(table, name) for name in keep]
-    keys = [] if is_numpy(labels) or same_file(path, labels) else _shared_keys(table, read_table(labels))
+    keys = _shared_keys(table, labelled) if labelled and not same_file(path, labels) else []
     table.index += [table.columns[name] if name in kept else table.drop(name, "an index") for name in keys]
     times = _drop_unwanted(table, [x for x in drop if x not in keys], [*kept, *_label_columns(table)])
     dates = [table.columns[name] for name in times]
-    values = read_labels(labels, len(table.rows), path, table.index, dates, keys)
+    values = read_labels(labels, len(table.rows), path, table.index, dates, keys, labelled)
     for name in times:
         if table.columns[name].dtype == object:
             table.drop(name, "dates, which only --target can use")
@@ -135,10 +137,11 @@ def read_labels(
     index: Sequence[Any] = (),
     times: Sequence[Any] = (),
     keys: Sequence[str] = (),
+    table: Table | None = None,
 ) -> NDArray[Any]:
     """Labels for the `count` points in the file `partner`, which has the columns `index` and `times`.
 
-    `keys` name the columns that index both files.
+    `keys` name the columns that index both files. `table` is the file, if it is read already.
     """
     shared = partner is not None and same_file(path, partner)
     if is_numpy(path):
@@ -147,7 +150,7 @@ def read_labels(
                 raise InputError(f"{path} holds one array, which cannot be the labels as well")
         _require_one_order(path, partner, [], index)
         return np.asarray(read_array(path, LABEL_NAMES, "the labels"))
-    table = read_table(path)
+    table = table or read_table(path)
     # Only the count tells a first label of 0 from the header that pandas gives an unnamed column.
     if len(table.rows) < count:
         table = read_table(path, numbered=False)
@@ -202,12 +205,10 @@ def _shared_keys(points: Table, labels: Table) -> list[str]:
     return keys if others else []
 
 
-def _beside_labels(path: Path, labels: Path) -> Table:
+def _beside_labels(table: Table, path: Path, other: Table | None, labels: Path) -> Table:
     """The points. The count of labels settles whether a first row such as 0,1 is one of them."""
-    table = read_table(path)
     if not table.doubt:
         return table
-    other = None if is_numpy(labels) else read_table(labels)
     count = len(other.rows) if other else np.atleast_1d(read_array(labels, LABEL_NAMES)).shape[0]
     if count > len(table.rows):
         return read_table(path, numbered=False)

@@ -1,7 +1,9 @@
 import gzip
+import os
 import pickle
 import struct
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -532,3 +534,13 @@ def test_a_category_is_one_however_it_is_spelt():
     points = encode(clean, labels := np.sqrt(np.arange(12))).points
     assert points.shape == (12, 5)
     assert encode(typed, labels).points == pytest.approx(points)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="names a pipe by its descriptor")
+def test_labels_may_come_through_a_pipe(tmp_path):
+    pd.DataFrame(MATRIX, columns=["u", "v", "w"]).to_csv(tmp_path / "x.csv", index=False)
+    reading, writing = os.pipe()
+    with open(reading), open(writing, "w") as pipe:
+        pipe.write("price\n0.5\n1.5\n2.25\n")
+        pipe.close()
+        assert read_points(tmp_path / "x.csv", Path(f"/dev/fd/{reading}"))[1].tolist() == [0.5, 1.5, 2.25]
