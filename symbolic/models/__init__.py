@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from sympy import Abs, Max, Min, Piecewise, ceiling, floor, sign
+from sympy import Abs, Max, Min
 
 from eigencheck.language import extras, settings
 from eigencheck.language.operators import JUMPS, Slope
@@ -15,7 +15,7 @@ from ..core.stops import Unknown
 if TYPE_CHECKING:
     from ..case import Case
 
-_CORNERS = (Abs, Min, Max, Piecewise, sign, floor, ceiling)
+_CORNERS = (Abs, Min, Max, *JUMPS)
 _MODELS = {
     settings.Region: "region",
     settings.Matrices: "matrices",

@@ -17,17 +17,13 @@ from sympy import (
     Gt,
     Le,
     Lt,
-    Piecewise,
     Pow,
     Rational,
     S,
     Symbol,
     Tuple,
-    ceiling,
     default_sort_key,
-    floor,
     oo,
-    sign,
 )
 
 from eigencheck.language import symbols as s
