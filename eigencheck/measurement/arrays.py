@@ -81,11 +81,11 @@ def read_points(
     labelled = None if is_numpy(labels) else read_table(labels)
     table = _beside_labels(table, path, labelled, labels)
     kept = [_column(table, name) for name in keep]
-    keys = _shared_keys(table, labelled) if labelled and not same_file(path, labels) else []
+    keys = _shared_keys(table, labelled) if labelled and not same_file(path, labels) else {}
     table.index += [table.columns[name] if name in kept else table.drop(name, "an index") for name in keys]
     times = _drop_unwanted(table, [x for x in drop if x not in keys], [*kept, *_label_columns(table)])
     dates = [table.columns[name] for name in times]
-    values = read_labels(labels, len(table.rows), path, table.index, dates, keys, labelled)
+    values = read_labels(labels, len(table.rows), path, table.index, dates, [*keys.values()], labelled)
     for name in times:
         if table.columns[name].dtype == object:
             table.drop(name, "dates, which only --target can use")
@@ -190,19 +190,24 @@ def read_labels(
     return values
 
 
-def _shared_keys(points: Table, labels: Table) -> list[str]:
-    """Columns of names or whole numbers that both files have, beside labels that only one has."""
+def _shared_keys(points: Table, labels: Table) -> dict[str, str]:
+    """Columns of names or whole numbers that both files have, beside labels that only one has.
 
-    def is_key(name: str) -> bool:
-        ours, theirs = points.columns[name], labels.columns[name]
+    Maps each one's name among the points to its name among the labels, in any case and spacing.
+    """
+
+    def is_key(name: str, other: str) -> bool:
+        ours, theirs = points.columns[name], labels.columns[other]
         is_discrete = ours.dtype.kind != "f" or bool((ours == ours.round()).all())
-        return is_discrete and Counter(ours) == Counter(theirs) and name.casefold() not in LABEL_NAMES
+        return is_discrete and Counter(ours) == Counter(theirs) and other.casefold() not in LABEL_NAMES
 
     if not (points.headed and labels.headed):
-        return []
-    keys = [name for name in labels.columns if name in points.columns and is_key(name)]
-    others = [name for name in labels.columns if name not in keys and not labels.is_index(name)]
-    return keys if others else []
+        return {}
+    spelt = {plain_name(name): name for name in points.columns}
+    twins = {name if name in points.columns else spelt.get(plain_name(name)): name for name in labels.columns}
+    keys = {name: other for name, other in twins.items() if name and is_key(name, other)}
+    others = [name for name in labels.columns if name not in keys.values() and not labels.is_index(name)]
+    return keys if others else {}
 
 
 def _beside_labels(table: Table, path: Path, other: Table | None, labels: Path) -> Table:

@@ -544,3 +544,20 @@ def test_labels_may_come_through_a_pipe(tmp_path):
         pipe.write("price\n0.5\n1.5\n2.25\n")
         pipe.close()
         assert read_points(tmp_path / "x.csv", Path(f"/dev/fd/{reading}"))[1].tolist() == [0.5, 1.5, 2.25]
+
+
+@pytest.mark.parametrize("spelling", ["Subject No", "subject no", "SUBJECT_NO"])
+def test_a_key_is_shared_however_its_name_is_spelt(tmp_path, spelling):
+    subjects, prices = [7041, 1210, 9533], [0.5, 1.5, 2.25]
+    points, labels = tmp_path / "x.csv", tmp_path / "y.csv"
+    pd.DataFrame(MATRIX, columns=["u", "v", "w"]).assign(**{"Subject No": subjects}).to_csv(
+        points, index=False
+    )
+    table = pd.DataFrame({"price": prices, spelling: subjects})
+    table.to_csv(labels, index=False)
+    matrix, values = read_points(points, labels)
+    assert matrix == pytest.approx(np.asarray(MATRIX))
+    assert values.tolist() == prices
+    table[::-1].to_csv(labels, index=False)
+    with pytest.raises(InputError, match="sort both alike"):
+        read_points(points, labels)
